@@ -1,0 +1,1 @@
+"""Annotation types, file formats and models. Nothing here needs Django or Celery."""
