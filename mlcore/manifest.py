@@ -1,0 +1,95 @@
+"""A model's folder: its files, and the manifest that describes them and vouches for them."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+import msgspec
+
+from mlcore.errors import UserError
+from mlcore.presets import Recipe
+from mlcore.scoring import Scores
+
+FORMAT = 1
+MANIFEST_NAME = "manifest.json"
+
+
+class Labels(msgspec.Struct, frozen=True):
+    """The types that the model learnt. `relations` includes event roles."""
+
+    spans: tuple[str, ...] = ()
+    relations: tuple[str, ...] = ()
+
+
+class Manifest(msgspec.Struct, frozen=True, kw_only=True):
+    """`trained_on` counts all the gold documents, and `held_out` those of them that gave `scores`.
+
+    `spacy_model` is the pipeline that was really used. `notes` are sentences to show to users.
+    `checksums` has the SHA-256 of every other file in the folder.
+    """
+
+    format: int = FORMAT
+    preset: str
+    recipe: Recipe
+    labels: Labels = Labels()
+    spacy_model: str = ""
+    seed: int = 0
+    libraries: dict[str, str] = {}
+    fingerprint: str = ""
+    scores: Scores | None = None
+    trained_on: int = 0
+    held_out: int = 0
+    device: str = "cpu"
+    notes: tuple[str, ...] = ()
+    checksums: dict[str, str] = {}
+
+
+class DamagedModelError(UserError):
+    def __init__(self, folder: Path, name: str) -> None:
+        super().__init__(
+            f"The model in {folder} cannot be used: {name} is missing or damaged. Train it again."
+        )
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Manifest:
+    """Write the manifest last, so that a folder without one is plainly unfinished."""
+    checksums = {name: _checksum(content) for name, content in files.items()}
+    manifest = msgspec.structs.replace(manifest, checksums=checksums)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    (folder / MANIFEST_NAME).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+    return manifest
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        content = (folder / MANIFEST_NAME).read_bytes()
+        if msgspec.json.decode(content, type=_Header).format > FORMAT:
+            raise UserError(
+                f"The model in {folder} was made by a newer Glossator. Upgrade, or train it again."
+            )
+        return msgspec.json.decode(content, type=Manifest)
+    except (OSError, ValueError) as error:
+        raise DamagedModelError(folder, MANIFEST_NAME) from error
+
+
+def read_files(folder: Path, manifest: Manifest) -> dict[str, bytes]:
+    """The files, checked first because CRFsuite trusts its input and would crash the process."""
+    files = {}
+    for name, checksum in manifest.checksums.items():
+        try:
+            files[name] = (folder / Path(name).name).read_bytes()
+        except (OSError, ValueError) as error:
+            raise DamagedModelError(folder, name) from error
+        if _checksum(files[name]) != checksum:
+            raise DamagedModelError(folder, name)
+    return files
+
+
+def _checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
