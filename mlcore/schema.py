@@ -8,7 +8,7 @@ from typing import Annotated
 
 import msgspec
 
-from mlcore.annotations import Name
+from mlcore.annotations import Annotation, Equivalence, Event, Name, Relation, Span
 
 Colour = Annotated[str, msgspec.Meta(pattern=r"^(#[0-9a-f]{6})?\Z")]
 Key = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9]?\Z")]
@@ -94,6 +94,14 @@ class Schema(SchemaPart, frozen=True, kw_only=True):
 
     def relation_type(self, name: str) -> RelationType | None:
         return next((relation for relation in self.relations if relation.name == name), None)
+
+    def has_type_of(self, item: Annotation) -> bool:
+        """Attributes, references and notes need no declaration."""
+        if isinstance(item, Span | Event):
+            return self.span_type(item.type) is not None
+        if isinstance(item, Relation | Equivalence):
+            return self.relation_type(item.type) is not None
+        return True
 
     def type_names(self) -> frozenset[str]:
         """The span types, relation types and roles: all that gold can be complete for."""

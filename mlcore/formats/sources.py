@@ -1,0 +1,109 @@
+"""Finding the files in folders and zips, and turning their bytes into text."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from posixpath import splitext
+from typing import IO
+
+import chardet
+
+from mlcore.errors import UserError
+from mlcore.formats import limits
+from mlcore.formats.corpus import BadFilesError, Problem
+
+_JUNK = {"__macosx", "thumbs.db", "desktop.ini"}
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """`name` is relative to the folder or zip that was given, with forward slashes."""
+
+    name: str
+    size: int
+    read: Callable[[], bytes]
+
+    @property
+    def stem(self) -> str:
+        return splitext(self.name)[0]
+
+    @property
+    def suffix(self) -> str:
+        return splitext(self.name)[1].lower()
+
+    def text(self) -> str:
+        try:
+            data = self.read()
+        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise self.error(None, f"It cannot be read ({error}).") from error
+        # Not charset-normalizer: it takes valid UTF-8 that is rich in symbols for a code page.
+        encoding = chardet.detect(
+            data, max_bytes=len(data) + 1, prefer_superset=True, no_match_encoding=None
+        )["encoding"]
+        if encoding is None:
+            raise self.error(None, "It is not text. Save it as plain text in UTF-8.")
+        return data.decode(encoding)
+
+    def error(self, line: int | None, message: str) -> BadFilesError:
+        return BadFilesError(Problem(self.name, line, message))
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    # str.splitlines would also break at separators that a quoted text may hold.
+    return enumerate(_LINE_END.split(text), 1)
+
+
+def file_on_disk(path: Path, name: str) -> SourceFile:
+    return SourceFile(name, path.stat().st_size, path.read_bytes)
+
+
+def files_in_folder(folder: Path) -> list[SourceFile]:
+    names = ((path, path.relative_to(folder).as_posix()) for path in folder.rglob("*"))
+    files = (file_on_disk(p, name) for p, name in names if not _is_junk(name) and p.is_file())
+    return sorted(within_limits(files), key=lambda file: file.name)
+
+
+def files_in_zip(source: Path | IO[bytes], label: str, stack: ExitStack) -> list[SourceFile]:
+    """The files stay readable until `stack` closes. Nothing is unpacked to disk."""
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(source))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise BadFilesError(Problem(label, None, "It is not a zip, or is damaged.")) from error
+    # zipfile never gives more than an entry's declared size, so checking that size is enough.
+    files = (
+        SourceFile(safe_name(entry.filename), entry.file_size, partial(archive.read, entry))
+        for entry in archive.infolist()
+        if not entry.filename.endswith(("/", "\\"))
+    )
+    kept = within_limits(file for file in files if not _is_junk(file.name))
+    return sorted(kept, key=lambda file: file.name)
+
+
+def safe_name(name: str) -> str:
+    """A relative path that cannot leave its folder, on any system."""
+    name = re.sub(r"[\x00-\x1f\x7f\ud800-\udfff]", "_", re.sub(r"^[A-Za-z]:", "_", name))
+    return "/".join(part for part in re.split(r"[/\\]", name) if part not in ("", ".", ".."))
+
+
+def within_limits(files: Iterable[SourceFile]) -> Iterator[SourceFile]:
+    total = 0
+    for count, file in enumerate(files, 1):
+        total += file.size
+        if file.size > limits.MAX_FILE_BYTES:
+            raise file.error(None, f"It is over {limits.MAX_FILE_BYTES >> 20} MB. Split it.")
+        if count > limits.MAX_FILES or total > limits.MAX_TOTAL_BYTES:
+            raise UserError(
+                f"The input is over {limits.MAX_FILES:,} files or "
+                f"{limits.MAX_TOTAL_BYTES >> 30} GB unpacked. Give it in parts."
+            )
+        yield file
+
+
+def _is_junk(name: str) -> bool:
+    return any(part.startswith(".") or part in _JUNK for part in name.lower().split("/"))

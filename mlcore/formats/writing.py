@@ -1,0 +1,138 @@
+"""Writing a corpus to a file, a folder or a zip, one document at a time."""
+
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from mlcore.documents import Document
+from mlcore.errors import UserError
+from mlcore.formats import brat, brat_config, iob, jsonl
+from mlcore.formats.corpus import Losses
+from mlcore.schema import Schema
+
+FORMATS = {
+    "brat": "brat standoff: a .txt and an .ann for each document",
+    "iob": "IOB2: one token on each line; flat spans only",
+    "jsonl": "Glossator JSONL: one document on each line, with each item's origin",
+}
+
+Files = Iterator[tuple[str, Iterable[bytes]]]
+
+
+@dataclass
+class WriteReport:
+    documents: int = 0
+    renamed: list[tuple[str, str]] = field(default_factory=list)
+    losses: Losses = field(default_factory=Losses)
+
+    def remarks(self) -> list[str]:
+        lost = [
+            f"Left out, as the format cannot hold them: {n:,} {what}."
+            for what, n in (+self.losses).items()
+        ]
+        return lost + [f"A second {old} was written as {new}." for old, new in self.renamed]
+
+
+def write_corpus(
+    documents: Iterable[Document],
+    schema: Schema,
+    out: Path,
+    format_name: str,
+    *,
+    force: bool = False,
+) -> WriteReport:
+    """Nothing appears at `out` until all is written, and only `force` replaces what is there."""
+    check_destination(out, force)
+    report = WriteReport()
+    as_zip = out.suffix.lower() == ".zip"
+    as_folder = not as_zip and (format_name == "brat" or out.is_dir())
+    if as_folder and out.is_file():
+        raise UserError(f"{out} is a file, but brat is written as a folder or a .zip.")
+    files = _files(_counted(documents, report), schema, format_name, as_zip or as_folder, report)
+    save: Callable[[Files, Path], None] = (
+        _to_zip if as_zip else _to_folder if as_folder else _to_file
+    )
+    out.parent.mkdir(parents=True, exist_ok=True)
+    beside = out if out.is_dir() else out.parent
+    with tempfile.TemporaryDirectory(dir=beside, prefix=".glossator-") as scratch:
+        save(files, draft := Path(scratch, "draft"))
+        if out.is_dir():
+            shutil.copytree(draft, out, dirs_exist_ok=True, copy_function=shutil.move)
+        else:
+            draft.replace(out)
+    return report
+
+
+def check_destination(out: Path, force: bool) -> None:
+    in_use = any(out.iterdir()) if out.is_dir() else out.exists() and out.stat().st_size > 0
+    if in_use and not force:
+        raise UserError(f"{out} is not empty. Choose another place, or overwrite it with --force.")
+    if out.exists() and not out.is_file() and (out.suffix.lower() == ".zip" or not out.is_dir()):
+        raise UserError(f"{out} is not an ordinary file. Choose another place.")
+
+
+def _counted(documents: Iterable[Document], report: WriteReport) -> Iterator[Document]:
+    for document in documents:
+        report.documents += 1
+        yield document
+
+
+def _files(
+    documents: Iterable[Document], schema: Schema, format_name: str, many: bool, report: WriteReport
+) -> Files:
+    if format_name == "jsonl":
+        yield "documents.jsonl", jsonl.write_jsonl(documents, schema)
+    elif format_name == "brat":
+        for name, config in brat_config.write_config(schema).items():
+            yield name, [config.encode()]
+        for name, document in _uniquely_named(documents, report):
+            yield f"{name}.txt", [document.text.encode()]
+            if document.items is not None:
+                lines = brat.write_annotations(document.text, document.items, report.losses)
+                yield f"{name}.ann", [lines.encode()]
+    elif many:
+        for name, document in _uniquely_named(documents, report):
+            yield f"{name}.iob", [iob.write_iob(document, report.losses).encode()]
+    else:
+        yield "documents.iob", (iob.write_iob(d, report.losses).encode() for d in documents)
+
+
+def _uniquely_named(
+    documents: Iterable[Document], report: WriteReport
+) -> Iterator[tuple[str, Document]]:
+    # Letter case does not tell files apart on Windows or macOS.
+    taken: set[str] = set()
+    for document in documents:
+        name = document.name
+        if name.lower() in taken:
+            names = (f"{document.name}~{number}" for number in count(2))
+            name = next(name for name in names if name.lower() not in taken)
+            report.renamed.append((document.name, name))
+        taken.add(name.lower())
+        yield name, document
+
+
+def _to_file(files: Files, path: Path) -> None:
+    with path.open("wb") as stream:
+        for _, chunks in files:
+            stream.writelines(chunks)
+
+
+def _to_folder(files: Files, folder: Path) -> None:
+    folder.mkdir()
+    for name, chunks in files:
+        path = folder / name
+        if "/" in name:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as stream:
+            stream.writelines(chunks)
+
+
+def _to_zip(files: Files, path: Path) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, chunks in files:
+            archive.writestr(name, b"".join(chunks))

@@ -1,0 +1,142 @@
+"""Growing a schema from other schemas and from data. Nothing declared is ever taken away."""
+
+import string
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import permutations
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from mlcore.annotations import Attribute, Equivalence, Event, Item, Relation, Span, role_name
+from mlcore.schema import AttributeType, DrawnType, RelationType, Role, Schema, SpanType
+
+SPAN_COLOURS = (
+    "#7cc4f5", "#ffb866", "#86d69b", "#d3aef5", "#f7a1b5", "#f0d964", "#6fd6cd", "#f59c82",
+    "#a9b4f7", "#bfd96c", "#e8a6dd", "#d1b391", "#9cc2c9", "#ffd1a3", "#b9e6b0", "#c4c8d1",
+)  # fmt: skip
+RELATION_COLOURS = (
+    "#3f5fb5", "#b5472f", "#2f7d4f", "#8347b0", "#8a6410", "#1f7a85", "#b03a76", "#59616e",
+)  # fmt: skip
+
+Part = TypeVar("Part", SpanType, RelationType, AttributeType, Role)
+Drawn = TypeVar("Drawn", bound=DrawnType)
+
+
+def merge_schemas(base: Schema, other: Schema) -> Schema:
+    """`base` with the types that only `other` has. Where both have one, `base` decides."""
+    return Schema(
+        spans=_with_new(base.spans, other.spans),
+        relations=_with_new(base.relations, other.relations),
+        attributes=_with_new(base.attributes, other.attributes),
+    )
+
+
+def observe(schema: Schema, annotation_sets: Iterable[Sequence[Item] | None]) -> Schema:
+    """The schema with every type in the data, and with the argument types seen there."""
+    usage = _Usage()
+    for items in annotation_sets:
+        usage.count(items or ())
+    schema = merge_schemas(schema, usage.new_types())
+    return replace(
+        schema,
+        spans=tuple(usage.span_type(span) for span in schema.spans),
+        relations=tuple(
+            replace(relation, seen=tuple(sorted({*relation.seen, *usage.pairs[relation.name]})))
+            for relation in schema.relations
+        ),
+    )
+
+
+def with_colours_and_keys(schema: Schema, known: Schema | None = None) -> Schema:
+    """Give each type a colour and a key of its own, except that `known` types stay as they are."""
+    known = known or Schema()
+    return replace(
+        schema,
+        spans=_dress(schema.spans, SPAN_COLOURS, {span.name for span in known.spans}),
+        relations=_dress(schema.relations, RELATION_COLOURS, {r.name for r in known.relations}),
+    )
+
+
+class _Usage:
+    """How types are used in the data. Dicts keep the order of first use."""
+
+    def __init__(self) -> None:
+        self.spans: dict[str, None] = {}
+        self.relations: dict[str, RelationType] = {}
+        self.pairs: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+        self.roles: dict[str, defaultdict[str, set[str]]] = {}
+        self.values: defaultdict[str, set[str]] = defaultdict(set)
+
+    def count(self, items: Sequence[Item]) -> None:
+        types = {item.id: item.type for item in items}
+        for item in items:
+            match item:
+                case Span():
+                    self.spans[item.type] = None
+                case Event():
+                    self.spans[item.type] = None
+                    roles = self.roles.setdefault(item.type, defaultdict(set))
+                    for role, target in item.arguments:
+                        roles[role_name(role)].add(types[target])
+                case Relation():
+                    if item.type not in self.relations:
+                        self.relations[item.type] = RelationType(name=item.type, roles=item.roles)
+                    self.pairs[item.type].add((types[item.source], types[item.target]))
+                case Equivalence():
+                    self.relations.setdefault(
+                        item.type, RelationType(name=item.type, symmetric=True, transitive=True)
+                    )
+                    members = [types[member] for member in item.members]
+                    self.pairs[item.type].update(permutations(set(members), 2))
+                    self.pairs[item.type].update(
+                        (name, name) for name in set(members) if members.count(name) > 1
+                    )
+                case Attribute():
+                    self.values[item.type].add(item.value)
+
+    def new_types(self) -> Schema:
+        return Schema(
+            spans=tuple(SpanType(name=name) for name in self.spans),
+            relations=tuple(self.relations.values()),
+            attributes=tuple(
+                AttributeType(name=name, values=tuple(sorted(values - {""})))
+                for name, values in self.values.items()
+            ),
+        )
+
+    def span_type(self, span: SpanType) -> SpanType:
+        if (seen := self.roles.get(span.name)) is None:
+            return span
+        # A declared role may itself end in a digit, as in Arg1.
+        declared = {role_name(role.name) for role in span.roles}
+        roles = (*span.roles, *(Role(name=name) for name in seen if name not in declared))
+        roles = tuple(
+            replace(role, seen=tuple(sorted({*role.seen, *seen.get(role_name(role.name), ())})))
+            for role in roles
+        )
+        return replace(span, event=True, roles=roles)
+
+
+def _with_new(parts: tuple[Part, ...], others: tuple[Part, ...]) -> tuple[Part, ...]:
+    names = {part.name for part in parts}
+    return (*parts, *(part for part in others if part.name not in names))
+
+
+def _dress(types: tuple[Drawn, ...], colours: Sequence[str], known: set[str]) -> tuple[Drawn, ...]:
+    keys = {"": ""}
+    for drawn in types:
+        keys.setdefault(drawn.key, drawn.name)
+    # Initials go out first, so that no type loses its own to another's second letter.
+    for choices in (lambda name: name[:1], lambda name: name + string.digits[1:]):
+        for drawn in types:
+            if drawn.name not in known and drawn.name not in keys.values():
+                letters = (c for c in choices(drawn.name.lower()) if c.isascii() and c.isalnum())
+                keys.setdefault(next((c for c in letters if c not in keys), ""), drawn.name)
+    key_of = {name: key for key, name in keys.items()}
+    used = [drawn.colour for drawn in types]
+    dressed = []
+    for drawn in types:
+        used.append(colour := drawn.colour or min(colours, key=used.count))
+        dressed.append(replace(drawn, colour=colour, key=key_of.get(drawn.name, "")))
+    return tuple(dressed)

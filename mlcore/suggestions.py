@@ -1,0 +1,73 @@
+"""Naming suggestions by what they say, so that a decision outlasts the model that made them."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from mlcore.annotations import (
+    Attribute,
+    Equivalence,
+    Event,
+    Item,
+    Note,
+    Reference,
+    Relation,
+    Span,
+    references_of,
+    with_ids,
+)
+from mlcore.schema import Schema
+
+
+def as_suggestions(items: Sequence[Item], model: int | None = None) -> list[Item]:
+    """The items under ids that depend only on their content."""
+    names: dict[str, str] = {}
+    taken: set[str] = set()
+    for item in sorted(items, key=_depth):
+        name = _digest((type(item).__name__, item.type, _content(item, names)))
+        # Identical twins are legal in brat, and each may have links of its own.
+        while name in taken:
+            name = _digest(name)
+        names[item.id] = name
+        taken.add(name)
+    return [replace(with_ids(item, names.__getitem__), model=model) for item in items]
+
+
+def within_schema(items: Iterable[Item], schema: Schema) -> list[Item]:
+    """The items whose types the schema still has, less those that would point at nothing."""
+    items = list(items)
+    kept = [item for item in items if schema.has_type_of(item)]
+    while len(kept) < len(items):
+        items, ids = kept, {item.id for item in kept}
+        kept = [item for item in items if ids.issuperset(references_of(item))]
+    return kept
+
+
+def _depth(item: Item) -> int:
+    """Items are named after those that they point to."""
+    return {Span: 0, Event: 1, Relation: 2}.get(type(item), 3)
+
+
+def _content(item: Item, names: dict[str, str]) -> object:
+    match item:
+        case Span():
+            return sorted(item.fragments)
+        case Event():
+            # Not its arguments: they can form a cycle, and they vary between model versions.
+            return names[item.trigger]
+        case Relation():
+            return names[item.source], names[item.target]
+        case Equivalence():
+            return sorted(names[member] for member in item.members)
+        case Attribute():
+            return names[item.target], item.value
+        case Reference():
+            return names[item.target], item.database, item.key
+        case Note():
+            return names[item.target], item.text
+
+
+def _digest(content: object) -> str:
+    return "s" + hashlib.blake2b(msgspec.json.encode(content), digest_size=6).hexdigest()
