@@ -1,0 +1,115 @@
+"""Finds a spaCy pipeline: installed or in a folder, else on the hub, else a bare tokenizer."""
+
+import logging
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+
+from mlcore.errors import UserError
+
+logger = logging.getLogger(__name__)
+
+_BLANK = "blank:"
+_OFFICIAL_NAME = re.compile(r"[a-z]{2,3}_(core|dep|ent|sent)_[a-z]+_(sm|md|lg|trf)")
+_HUB_TIMEOUT_SECONDS = 3
+# Citations such as "films[12]" are common in papers, and Chinese and Japanese have no spaces.
+_EXTRA_INFIXES = (r"[\[\]]", r"[\u3001\u3002\u3040-\u30ff\u4e00-\u9fff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Pipeline:
+    """`name` loads the same pipeline again."""
+
+    name: str
+    nlp: Language
+
+    @property
+    def parses(self) -> bool:
+        return self.nlp.has_pipe("parser")
+
+
+class MissingPipelineError(UserError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"The spaCy pipeline {name} is not installed, is not a folder, and could not be "
+            "downloaded. Install it, or train again without it."
+        )
+
+
+def best_pipeline(name: str) -> Pipeline:
+    """The named pipeline or, where it cannot be had, a tokenizer for its language."""
+    try:
+        return load_pipeline(name)
+    except MissingPipelineError:
+        try:
+            return load_pipeline(_BLANK + Path(name).name.partition("_")[0])
+        except UserError:
+            return load_pipeline(_BLANK + "xx")
+
+
+@lru_cache(maxsize=4)
+def load_pipeline(name: str) -> Pipeline:
+    if name.startswith(_BLANK):
+        nlp = _blank(name.removeprefix(_BLANK))
+    elif name and spacy.util.is_package(name):
+        nlp = _load(name)
+    elif name and Path(name).is_dir():
+        name = str(Path(name).resolve())
+        nlp = _load(Path(name))
+    else:
+        nlp = _load(_download(name))
+    if not {"parser", "senter", "sentencizer"} & set(nlp.pipe_names):
+        nlp.add_pipe("sentencizer")
+    if isinstance(nlp.tokenizer, Tokenizer):
+        infixes = [*(nlp.Defaults.infixes or ()), *_EXTRA_INFIXES]
+        nlp.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
+    return Pipeline(name, nlp)
+
+
+def _blank(language: str) -> Language:
+    try:
+        return spacy.blank(language)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UserError(
+            f"spaCy has no tokenizer for the language {language!r}, or lacks a package that it "
+            "needs. Use blank:xx, which takes any language."
+        ) from error
+
+
+def _load(source: str | Path) -> Language:
+    try:
+        return spacy.load(source, exclude=["ner"])
+    except Exception as error:  # A pipeline runs its own code, which may raise anything.
+        reason = str(error).strip().partition("\n")[0]
+        raise UserError(f"The spaCy pipeline {source} could not be loaded: {reason}") from error
+
+
+def _download(name: str) -> Path:
+    if not _OFFICIAL_NAME.fullmatch(name):
+        raise MissingPipelineError(name)
+    import huggingface_hub as hub  # Slow to import, and seldom needed.
+
+    repository = f"spacy/{name}"
+    # Written only once a download is whole, since the hub's cache also keeps broken-off ones.
+    finished = Path(hub.constants.HF_ASSETS_CACHE, "glossator", name)
+    try:
+        if not finished.exists():
+            # The download's own first request has no timeout, and hangs on a closed network.
+            hub.model_info(repository, timeout=_HUB_TIMEOUT_SECONDS)
+        folder = hub.snapshot_download(
+            repository, ignore_patterns="*.whl", local_files_only=finished.exists()
+        )
+    except Exception as error:  # The hub's errors share no base class across its HTTP clients.
+        logger.info("Could not download %s: %s", repository, error)
+        with suppress(OSError):
+            finished.unlink()
+        raise MissingPipelineError(name) from error
+    finished.parent.mkdir(parents=True, exist_ok=True)
+    finished.touch()
+    return Path(folder)

@@ -1,0 +1,35 @@
+"""Which gold documents are kept back to score a model. A document's text alone decides."""
+
+import hashlib
+from collections.abc import Iterable
+
+from mlcore.errors import UserError
+
+HELD_OUT_SHARE = 0.2
+
+
+def text_key(text: str) -> bytes:
+    """The same for texts that differ only in white space, as one file saved on two systems does."""
+    words = " ".join(text.replace("\ufeff", " ").split())
+    return hashlib.sha256(words.encode(errors="replace")).digest()
+
+
+def is_held_out(text: str) -> bool:
+    """Whether this text is always held out, whatever else is in the gold."""
+    return _falls_in_share(text_key(text))
+
+
+def held_out_keys(texts: Iterable[str]) -> set[bytes]:
+    """The keys of the texts to hold out: some, and never all."""
+    keys = {text_key(text) for text in texts if text.strip()}
+    if len(keys) < 2:
+        raise UserError(
+            "The gold documents need at least two different texts: one to learn from, "
+            "and one to score the model on."
+        )
+    chosen = set(filter(_falls_in_share, keys))
+    return chosen if chosen and chosen != keys else {min(keys)}
+
+
+def _falls_in_share(key: bytes) -> bool:
+    return int.from_bytes(key[:4]) < HELD_OUT_SHARE * 2**32

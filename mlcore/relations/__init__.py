@@ -1,0 +1,1 @@
+"""Relation models. Nothing here imports spaCy."""

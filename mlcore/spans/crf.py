@@ -1,0 +1,168 @@
+"""NTNU's System 1: one CRFsuite model for each span type, so that types can nest."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import pycrfsuite
+
+from mlcore.analysis.tokens import Analysis
+from mlcore.annotations import Span
+from mlcore.presets import SpanRecipe
+from mlcore.progress import Advance, portion
+from mlcore.spans.decoding import Candidate, Nesting, choose_spans, made_consistent, usual_nestings
+from mlcore.spans.features import Features, sentence_features
+from mlcore.spans.tags import (
+    BEGIN,
+    END,
+    INSIDE,
+    OUTSIDE,
+    SINGLE,
+    Mark,
+    known_runs,
+    marks_of,
+    tags_for,
+)
+
+_SETTINGS_NAME = "spans.json"
+_LEAST_PROBABILITY = 0.02
+
+
+@dataclass(frozen=True, slots=True)
+class SpanExample:
+    """A gold document with its features, which every type and every fit shares."""
+
+    analysis: Analysis
+    marks: list[Mark]
+    features: list[Features]
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Self:
+        sentences = (sentence_features(analysis, sentence) for sentence in analysis.sentences)
+        return cls(analysis, marks_of(analysis), [row for rows in sentences for row in rows])
+
+
+class _Settings(msgspec.Struct, frozen=True):
+    types: tuple[str, ...]
+    nestings: tuple[Nesting, ...]
+
+
+class SpanModel:
+    def __init__(
+        self, weights: dict[str, bytes], nestings: frozenset[Nesting], recipe: SpanRecipe
+    ) -> None:
+        # CRFsuite reads from these bytes without copying them, so they must outlive the taggers.
+        self._weights = weights
+        self._nestings = nestings
+        self._recipe = recipe
+        self._taggers = {name: pycrfsuite.Tagger() for name in weights}
+        for name, tagger in self._taggers.items():
+            tagger.open_inmemory(weights[name])
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        return tuple(self._weights)
+
+    @classmethod
+    def fit(
+        cls,
+        examples: Sequence[SpanExample],
+        types: Collection[str],
+        recipe: SpanRecipe,
+        advance: Advance,
+    ) -> Self:
+        """Learn those of the types that the examples show."""
+        shown = {mark.type for example in examples for mark in example.marks if mark.exact}
+        names = sorted(shown.intersection(types))
+        weights = {
+            name: _fit_type(examples, name, recipe, portion(advance, index, len(names)))
+            for index, name in enumerate(names)
+        }
+        return cls(weights, usual_nestings(example.marks for example in examples), recipe)
+
+    def predict(self, analysis: Analysis, types: Collection[str]) -> list[Span]:
+        candidates = made_consistent(analysis, list(self.candidates(analysis, types)))
+        likely = (one for one in candidates if one.probability >= self._recipe.threshold)
+        return choose_spans(analysis, likely, self._nestings)
+
+    def candidates(self, analysis: Analysis, types: Collection[str]) -> Iterator[Candidate]:
+        """Every span of these types that is at all likely, overlapping or not."""
+        for sentence in analysis.sentences:
+            items = pycrfsuite.ItemSequence(sentence_features(analysis, sentence))
+            for name, tagger in self._taggers.items():
+                if name in types:
+                    tagger.set(items)
+                    for first, stop, probability in _likely_spans(tagger, len(sentence)):
+                        yield Candidate(name, sentence[first:stop], probability)
+
+    def to_files(self) -> dict[str, bytes]:
+        settings = _Settings(self.types, tuple(sorted(self._nestings)))
+        files = {_file_name(index): data for index, data in enumerate(self._weights.values())}
+        return files | {_SETTINGS_NAME: msgspec.json.encode(settings)}
+
+    @classmethod
+    def from_files(cls, files: Mapping[str, bytes], recipe: SpanRecipe) -> Self:
+        settings = msgspec.json.decode(files[_SETTINGS_NAME], type=_Settings)
+        weights = {name: files[_file_name(index)] for index, name in enumerate(settings.types)}
+        return cls(weights, frozenset(settings.nestings), recipe)
+
+
+def _file_name(index: int) -> str:
+    # Numbered, because a type's name may be anything and a file's name may not.
+    return f"spans-{index}.crfsuite"
+
+
+def _fit_type(
+    examples: Sequence[SpanExample], name: str, recipe: SpanRecipe, advance: Advance
+) -> bytes:
+    from sklearn_crfsuite import CRF  # Imports scikit-learn, which predicting can do without.
+
+    class Trainer(pycrfsuite.Trainer):  # type: ignore[misc]
+        def message(self, message: str) -> None:
+            if self.logparser.feed(message) == "iteration":
+                advance(self.logparser.last_iteration["num"] / recipe.iterations)
+
+    rows, chains = [], []
+    for example in examples:
+        tags = tags_for(example.analysis, example.marks, name)
+        for sentence in example.analysis.sentences:
+            for run in known_runs(tags, sentence):
+                rows.append(example.features[run.start : run.stop])
+                chains.append(tags[run.start : run.stop])
+    crf = CRF(
+        c1=recipe.l1,
+        c2=recipe.l2,
+        max_iterations=recipe.iterations,
+        all_possible_transitions=True,
+        trainer_cls=Trainer,
+    )
+    crf.fit(rows, chains)
+    return Path(crf.modelfile.name).read_bytes()
+
+
+def _likely_spans(tagger: pycrfsuite.Tagger, length: int) -> Iterator[tuple[int, int, float]]:
+    """Spans and their probabilities in the tagger's current sentence.
+
+    CRFsuite gives marginals of single tags only. A span's is that of its first tag, times the
+    share of open spans that go on, or end, at each later token.
+    """
+    known = set(tagger.labels())
+
+    def marginal(tag: str, index: int) -> float:
+        return float(tagger.marginal(tag, index)) if tag in known else 0.0
+
+    for first in range(length):
+        if marginal(OUTSIDE, first) > 1 - _LEAST_PROBABILITY:
+            continue
+        if (single := marginal(SINGLE, first)) >= _LEAST_PROBABILITY:
+            yield first, first + 1, single
+        still_open = marginal(BEGIN, first)
+        for last in range(first + 1, length):
+            inside, end = marginal(INSIDE, last), marginal(END, last)
+            if not still_open >= _LEAST_PROBABILITY or not inside + end:
+                break
+            if (ending := still_open * end / (inside + end)) >= _LEAST_PROBABILITY:
+                yield first, last + 1, min(ending, end)
+            still_open *= inside / (inside + end)
