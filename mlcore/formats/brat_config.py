@@ -56,11 +56,12 @@ def read_types(file: SourceFile) -> Schema:
         properties = "-".join(term.option("<REL-TYPE>")).split("-")
         earlier = relations.get(term.name, RelationType(name=term.name, roles=(first, second)))
         ends = Ends(sources=expand(sources), targets=expand(targets))
+        unlimited = ends == Ends() or (term.name in relations and not earlier.allowed)
         relations[term.name] = replace(
             earlier,
             symmetric=earlier.symmetric or "symmetric" in properties,
             transitive=earlier.transitive or "transitive" in properties,
-            allowed=(*earlier.allowed, ends),
+            allowed=() if unlimited else (*earlier.allowed, ends),
         )
     attributes = {
         term.name: AttributeType(

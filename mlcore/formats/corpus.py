@@ -39,5 +39,10 @@ class Corpus:
     schema: Schema = field(default_factory=Schema)
     problems: list[Problem] = field(default_factory=list)
 
+    def remarks(self) -> list[str]:
+        """The problems as sentences, with those that kept a file out first."""
+        ordered = sorted(self.problems, key=lambda problem: not problem.error)
+        return [f"Left out: {problem}" if problem.error else str(problem) for problem in ordered]
+
     def remark(self, file: str, line: int | None, message: str) -> None:
         self.problems.append(Problem(file, line, message, error=False))

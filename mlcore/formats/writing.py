@@ -15,9 +15,9 @@ from mlcore.formats.corpus import Losses
 from mlcore.schema import Schema
 
 FORMATS = {
-    "brat": "brat standoff: a .txt and an .ann for each document",
-    "iob": "IOB2: one token on each line; flat spans only",
-    "jsonl": "Glossator JSONL: one document on each line, with each item's origin",
+    "brat": ("brat standoff", "A .txt and an .ann for each document, with brat's configuration."),
+    "iob": ("IOB2", "One token on each line. It holds no relations or nested spans."),
+    "jsonl": ("Glossator JSONL", "One document on each line, with the origin of each annotation."),
 }
 
 Files = Iterator[tuple[str, Iterable[bytes]]]
@@ -30,10 +30,8 @@ class WriteReport:
     losses: Losses = field(default_factory=Losses)
 
     def remarks(self) -> list[str]:
-        lost = [
-            f"Left out, as the format cannot hold them: {n:,} {what}."
-            for what, n in (+self.losses).items()
-        ]
+        counts = "; ".join(f"{what}: {number:,}" for what, number in (+self.losses).items())
+        lost = [f"Left out, as the format cannot hold them: {counts}."] if counts else []
         return lost + [f"A second {old} was written as {new}." for old, new in self.renamed]
 
 
@@ -44,6 +42,7 @@ def write_corpus(
     format_name: str,
     *,
     force: bool = False,
+    progress: Callable[[int], None] = lambda written: None,
 ) -> WriteReport:
     """Nothing appears at `out` until all is written, and only `force` replaces what is there."""
     check_destination(out, force)
@@ -52,7 +51,9 @@ def write_corpus(
     as_folder = not as_zip and (format_name == "brat" or out.is_dir())
     if as_folder and out.is_file():
         raise UserError(f"{out} is a file, but brat is written as a folder or a .zip.")
-    files = _files(_counted(documents, report), schema, format_name, as_zip or as_folder, report)
+    files = _files(
+        _counted(documents, report, progress), schema, format_name, as_zip or as_folder, report
+    )
     save: Callable[[Files, Path], None] = (
         _to_zip if as_zip else _to_folder if as_folder else _to_file
     )
@@ -75,9 +76,12 @@ def check_destination(out: Path, force: bool) -> None:
         raise UserError(f"{out} is not an ordinary file. Choose another place.")
 
 
-def _counted(documents: Iterable[Document], report: WriteReport) -> Iterator[Document]:
+def _counted(
+    documents: Iterable[Document], report: WriteReport, progress: Callable[[int], None]
+) -> Iterator[Document]:
     for document in documents:
         report.documents += 1
+        progress(report.documents)
         yield document
 
 

@@ -1,0 +1,1 @@
+"""The Django app: projects, documents, annotation sets, jobs and model versions."""

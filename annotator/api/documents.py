@@ -1,0 +1,100 @@
+"""A document with one person's annotations: fetching, editing and finishing."""
+
+from typing import Annotated, Any, cast
+
+import msgspec
+from django.contrib.auth.models import User
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api.protocol import body_of, failure
+from annotator.models import AnnotationSet, Document
+from annotator.services import access, annotating, queue, suggesting
+from annotator.services.access import Member
+from mlcore.edits import ConflictError, Operation
+
+
+class EditBatch(msgspec.Struct, forbid_unknown_fields=True):
+    batch: Annotated[str, msgspec.Meta(min_length=1, max_length=64, pattern=r"^[^\x00]*\Z")]
+    base_revision: int
+    operations: list[Operation]
+
+
+class Finish(msgspec.Struct, forbid_unknown_fields=True):
+    revision: int
+    replace_gold: bool = False
+
+
+def document_state(member: Member, document: Document) -> dict[str, Any]:
+    work = annotating.work_on(member, document)
+    previous, following = queue.neighbours(document)
+    return {
+        "id": document.pk,
+        "name": document.name,
+        "text": document.text,
+        "url": document.get_absolute_url(),
+        "status": document.status,
+        "finished": work.own.finished,
+        "notice": annotating.notice(member, work),
+        **_saved(work.own),
+        "suggestions": suggesting.suggestions_for(document, work),
+        "previous": previous,
+        "next": following,
+        "next_to_do": queue.next_to_do(member, after=document.pk),
+    }
+
+
+@api_view(["GET"])
+def fetch(request: Request, document_id: int) -> Response:
+    return Response(document_state(*_open(request, document_id)))
+
+
+@api_view(["GET"])
+def suggestions(request: Request, document_id: int) -> Response:
+    member, document = _open(request, document_id)
+    return Response(suggesting.suggestions_for(document, annotating.work_on(member, document)))
+
+
+@api_view(["POST"])
+def edits(request: Request, document_id: int) -> Response:
+    member, document = _open(request, document_id)
+    body = body_of(request, EditBatch)
+    try:
+        own, stale = annotating.save_edits(
+            member, document, body.batch, body.base_revision, body.operations
+        )
+    except ConflictError as error:
+        own = annotating.work_on(member, document).own
+        return failure(409, "conflict", error, conflicts=error.ids, **_saved(own))
+    return Response(
+        {"revision": own.revision, "status": document.status, **(_saved(own) if stale else {})}
+    )
+
+
+@api_view(["POST"])
+def finish(request: Request, document_id: int) -> Response:
+    member, document = _open(request, document_id)
+    body = body_of(request, Finish)
+    try:
+        work = annotating.finish(member, document, body.revision, replace_gold=body.replace_gold)
+    except annotating.StaleRevisionError as error:
+        own = annotating.work_on(member, document).own
+        return failure(409, "conflict", error, conflicts=[], **_saved(own))
+    except annotating.GoldChangedError as error:
+        return failure(409, "gold_changed", error)
+    return Response(
+        {
+            "status": document.status,
+            "notice": annotating.notice(member, work),
+            "next_to_do": queue.next_to_do(member, after=document.pk),
+        }
+    )
+
+
+def _open(request: Request, document_id: int) -> tuple[Member, Document]:
+    return access.document_for(cast(User, request.user), document_id)
+
+
+def _saved(own: AnnotationSet) -> dict[str, Any]:
+    return {"revision": own.revision, "entries": list(own.entries.values())}

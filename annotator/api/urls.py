@@ -1,0 +1,10 @@
+from django.urls import path
+
+from annotator.api import documents
+
+urlpatterns = [
+    path("documents/<int:document_id>/", documents.fetch),
+    path("documents/<int:document_id>/suggestions/", documents.suggestions),
+    path("documents/<int:document_id>/edits/", documents.edits),
+    path("documents/<int:document_id>/finish/", documents.finish),
+]

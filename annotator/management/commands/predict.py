@@ -1,0 +1,53 @@
+from argparse import ArgumentParser
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from annotator.management.base import SiteCommand
+from annotator.services import projects, training
+from mlcore import console
+from mlcore.errors import UserError
+from mlcore.formats.writing import check_destination
+from mlcore.schema_growth import merge_schemas
+
+
+class Command(SiteCommand):
+    help = "Write the active model's annotations for the texts in IN as brat files."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project", metavar="PROJECT")
+        parser.add_argument("source", metavar="IN", type=Path, help="a file, a folder or a .zip")
+        console.add_output(parser, with_format=False)
+        parser.add_argument(
+            "--given",
+            choices=["spans", "pairs"],
+            help="take IN's spans, or its spans and linked pairs, and predict only the rest",
+        )
+        console.add_skip_bad(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        project = projects.named(options["project"])
+        if project.active_model is None:
+            raise UserError(f"{project} has no model. Make one with `glossator train`.")
+        check_destination(options["out"], options["force"])
+        given = options["given"]
+        corpus = console.read(
+            [options["source"]], skip_bad=options["skip_bad"], texts_only=not given
+        )
+        if given and all(document.items is None for document in corpus.documents):
+            raise UserError(f"--given {given} needs annotations, and {options['source']} has none.")
+
+        # This brings torch and spaCy, which take seconds to import.
+        from mlcore.model import load_model
+
+        model = load_model(training.folder_of(project.active_model), settings.DEVICE)
+        predictions = model.annotate(corpus.documents, project.schema, given)
+        documents = (
+            replace(d, items=items) for d, items in zip(corpus.documents, predictions, strict=True)
+        )
+        schema = merge_schemas(project.schema, corpus.schema) if given else project.schema
+        console.write(
+            documents, len(corpus.documents), schema, options["out"], "brat", options["force"]
+        )

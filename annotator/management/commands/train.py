@@ -1,0 +1,33 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from annotator.management.base import SiteCommand
+from annotator.services import projects, training
+from mlcore import console
+from mlcore.presets import DEFAULT_PRESET, PRESETS
+
+
+class Command(SiteCommand):
+    help = "Train on a project's gold data, and make the new model the active one."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project", metavar="PROJECT")
+        parser.add_argument(
+            "--preset", choices=PRESETS, default=DEFAULT_PRESET, help=f"default: {DEFAULT_PRESET}"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        project = projects.named(options["project"])
+        with console.progress_bar("Starting") as progress:
+            version = training.fit(project, options["preset"], progress)
+        training.register(version)
+        manifest = version.manifest
+        console.warn(manifest.notes)
+        self.stdout.write(
+            f"Version {version.number} is active, trained on {manifest.trained_on:,} documents."
+        )
+        if manifest.scores:
+            self.stdout.write(
+                f"Scores on the {manifest.held_out:,} held out, by a twin that never saw them:"
+            )
+            console.print_scores(manifest.scores)

@@ -1,0 +1,137 @@
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from annotator.models.projects import ModelVersion, Project
+from mlcore.edits import Entry
+
+
+class _Stored(msgspec.Struct):
+    format: Literal[1]
+    entries: list[Entry]
+
+
+_DECODER = msgspec.json.Decoder(_Stored)
+
+
+def encode_entries(entries: Iterable[Entry]) -> str:
+    """Entries are kept as JSON text: PostgreSQL's jsonb would refuse a NUL in a note."""
+    return msgspec.json.encode(_Stored(1, list(entries))).decode()
+
+
+def decode_entries(stored: str) -> dict[str, Entry]:
+    return {entry.id: entry for entry in _DECODER.decode(stored).entries}
+
+
+class Document(models.Model):
+    """A name and a text identify it. The text never changes."""
+
+    class Status(models.TextChoices):
+        NEW = "new"
+        STARTED = "started"
+        GOLD = "gold"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
+    name = models.CharField(max_length=500)
+    status = models.CharField(max_length=16, choices=Status, default=Status.NEW)
+    text_hash = models.CharField(max_length=64)
+    text = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "name", "text_hash"], name="one_document_each"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["project", "id"], name="documents_in_order"),
+            models.Index(fields=["project", "status", "id"], name="documents_by_status"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("editor", args=[self.project_id, self.pk])
+
+
+class AnnotationSet(models.Model):
+    """One person's entries on a document or, with no annotator, its gold."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="sets")
+    annotator = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
+    revision = models.PositiveIntegerField(default=0)
+    # A person's set: the revision that they marked done, and that of the gold they built on or made.
+    finished_revision = models.PositiveIntegerField(null=True)
+    gold_revision = models.PositiveIntegerField(default=0)
+    # Gold: the types of which every instance is marked.
+    complete_for = models.JSONField(default=list)
+    updated_at = models.DateTimeField(auto_now=True)
+    entries_json = models.TextField(default=encode_entries([]))
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["document", "annotator"], name="one_set_each"),
+            models.UniqueConstraint(
+                fields=["document"], condition=models.Q(annotator=None), name="one_gold_each"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.annotator or 'gold'} on {self.document}"
+
+    @property
+    def entries(self) -> dict[str, Entry]:
+        return decode_entries(self.entries_json)
+
+    @property
+    def finished(self) -> bool:
+        return self.finished_revision == self.revision
+
+
+class Edit(models.Model):
+    """The append-only log. Undoing its operations from the end gives any earlier revision."""
+
+    annotation_set = models.ForeignKey(
+        AnnotationSet, models.CASCADE, related_name="edits", db_index=False
+    )
+    revision = models.PositiveIntegerField()
+    batch = models.CharField(max_length=64)
+    author = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False
+    )
+    created_at = models.DateTimeField(auto_now_add=True)
+    operations_json = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["annotation_set", "batch"], name="each_batch_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"revision {self.revision}"
+
+
+class SuggestionSet(models.Model):
+    """What one model version suggests for a document or, with no version, what was imported."""
+
+    document = models.ForeignKey(Document, models.CASCADE, related_name="suggestion_sets")
+    version = models.ForeignKey(ModelVersion, models.CASCADE, null=True, related_name="+")
+    entries_json = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["document", "version"], name="one_suggestion_set_each"),
+            models.UniqueConstraint(
+                fields=["document"], condition=models.Q(version=None), name="one_import_each"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.version or 'imported'} on {self.document}"

@@ -1,0 +1,80 @@
+from functools import lru_cache
+
+import msgspec
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from mlcore.manifest import Manifest
+from mlcore.schema import Schema
+
+
+@lru_cache(maxsize=64)
+def _decoded_schema(stored: str) -> Schema:
+    return msgspec.json.decode(stored, type=Schema)
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    guidelines = models.TextField(blank=True)
+    schema_json = models.TextField(default="{}")
+    active_model = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("documents", args=[self.pk])
+
+    @property
+    def schema(self) -> Schema:
+        return _decoded_schema(self.schema_json)
+
+    def locked(self) -> "Project":
+        """The project as it is now, held against other writers until the transaction ends."""
+        return Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+
+class Role(models.TextChoices):
+    ANNOTATOR = "annotator"
+    REVIEWER = "reviewer"
+    ADMIN = "admin"
+
+    def includes(self, other: "Role") -> bool:
+        """Each role can do all that the ones before it can."""
+        return Role.values.index(self) >= Role.values.index(other)
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_each")]
+
+    def __str__(self) -> str:
+        return f"{self.user} in {self.project}"
+
+
+class ModelVersion(models.Model):
+    """`folder` names an immutable folder in the default storage."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    folder = models.CharField(max_length=200)
+    manifest_json = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="one_version_each")
+        ]
+
+    def __str__(self) -> str:
+        return f"version {self.number}"
+
+    @property
+    def manifest(self) -> Manifest:
+        return msgspec.json.decode(self.manifest_json, type=Manifest)

@@ -1,0 +1,1 @@
+"""The rules of the product. Pages, the API, commands and workers all call these."""

@@ -1,0 +1,136 @@
+"""The life of a job: queued, claimed by one worker, reported on, and ended once.
+
+Every write by a worker names its attempt, so one that was given up on can change nothing.
+"""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.models import Job, Project, Worker
+from annotator.services import broker
+
+QUEUES = {"suggest": "suggest", "import": "transfer", "export": "transfer", "train": "train"}
+TIME_LIMITS = {
+    "suggest": timedelta(hours=1),
+    "transfer": timedelta(hours=6),
+    "train": timedelta(hours=48),
+}
+MAX_ATTEMPTS = 3
+HEARTBEAT = timedelta(seconds=5)
+SILENCE = timedelta(seconds=60)
+
+
+class JobLostError(Exception):
+    """The job was cancelled, or handed to another worker."""
+
+
+def enqueue(
+    project: Project,
+    kind: Job.Kind,
+    parameters: dict[str, Any],
+    user: User | None = None,
+    key: str = "",
+) -> Job:
+    """Queue a job, or give the open one that has the same `key`."""
+    job, created = Job.objects.filter(state__in=Job.OPEN_STATES).get_or_create(
+        key=key or uuid.uuid4().hex,
+        defaults={"project": project, "kind": kind, "parameters": parameters, "created_by": user},
+    )
+    if created:
+        transaction.on_commit(lambda: broker.wake(QUEUES[kind], job.pk))
+    return job
+
+
+def cancel(job: Job) -> None:
+    Job.objects.filter(pk=job.pk, state__in=Job.OPEN_STATES).update(state=Job.State.CANCELLED)
+
+
+@transaction.atomic
+def claim(job_id: int) -> Job | None:
+    """Of the workers that are told of a job, one gets it."""
+    job = Job.objects.select_for_update().filter(pk=job_id, state=Job.State.QUEUED).first()
+    if job:
+        job.state, job.attempt, job.heard_at = Job.State.RUNNING, job.attempt + 1, timezone.now()
+        job.deadline = job.heard_at + TIME_LIMITS[QUEUES[job.kind]]
+        job.progress, job.stage = 0, ""
+        job.save()
+    return job
+
+
+def report(job: Job) -> None:
+    """Store the job's progress, which also shows that its worker lives."""
+    if not _held(job).update(heard_at=timezone.now(), progress=job.progress, stage=job.stage):
+        raise JobLostError
+
+
+@contextmanager
+def finishing(job: Job) -> Iterator[dict[str, Any]]:
+    """What is written inside commits with the job's end, or not at all. Fill in the result."""
+    with transaction.atomic():
+        if not _held(job).update(state=Job.State.DONE, progress=1, heard_at=timezone.now()):
+            raise JobLostError
+        yield job.result
+        job.save(update_fields=["result"])
+
+
+def fail(job: Job, message: str, result: dict[str, Any] | None = None) -> None:
+    _held(job).update(
+        state=Job.State.FAILED, error=message, result=result or {}, heard_at=timezone.now()
+    )
+
+
+def release(job: Job) -> None:
+    """Put back a job whose worker is stopping, to be sent again by the next sweep."""
+    _held(job).update(state=Job.State.QUEUED, heard_at=timezone.now() - SILENCE)
+
+
+def sweep() -> None:
+    """End the jobs that cannot finish, and send again those that may have been lost."""
+    now = timezone.now()
+    running = Job.objects.filter(state=Job.State.RUNNING)
+    running.filter(deadline__lt=now).update(state=Job.State.FAILED, error="It ran out of time.")
+    silent = running.filter(heard_at__lt=now - SILENCE)
+    silent.filter(attempt__gte=MAX_ATTEMPTS).update(
+        state=Job.State.FAILED,
+        error=f"Its worker stopped on each of {MAX_ATTEMPTS} attempts, perhaps for lack of memory.",
+    )
+    silent.update(state=Job.State.QUEUED)
+    waiting = Job.objects.filter(state=Job.State.QUEUED, heard_at__lt=now - SILENCE)
+    # With no worker to take them, copies would only pile up in the broker.
+    kinds = [kind for kind in Job.Kind if has_worker(kind)]
+    for job in waiting.filter(kind__in=kinds).order_by("pk"):
+        if not broker.wake(QUEUES[job.kind], job.pk):
+            break
+        waiting.filter(pk=job.pk).update(heard_at=now)
+
+
+def has_worker(kind: Job.Kind) -> bool:
+    return Worker.objects.filter(
+        queue=QUEUES[kind], heard_at__gt=timezone.now() - 4 * HEARTBEAT
+    ).exists()
+
+
+def announce_worker(name: str, queues: list[str]) -> None:
+    now = timezone.now()
+    Worker.objects.bulk_create(
+        [Worker(name=name, queue=queue, heard_at=now) for queue in queues],
+        update_conflicts=True,
+        unique_fields=["name", "queue"],
+        update_fields=["heard_at"],
+    )
+
+
+def retire_worker(name: str) -> None:
+    Worker.objects.filter(name=name).delete()
+
+
+def _held(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, attempt=job.attempt, state=Job.State.RUNNING)

@@ -1,0 +1,71 @@
+"""Creating and finding projects, and keeping their members."""
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Count
+
+from annotator.models import Document, Membership, Project, Role
+from annotator.services import schemas
+from mlcore.errors import UserError
+from mlcore.schema import Schema
+
+_MAX_NAME_LENGTH = 100
+
+
+@transaction.atomic
+def create(
+    name: str, admin: User | None = None, schema: Schema | None = None, guidelines: str = ""
+) -> Project:
+    project = Project.objects.create(name=_free_name(name), guidelines=guidelines)
+    if schema:
+        schemas.change(project, lambda _: schema)
+    if admin:
+        Membership.objects.create(project=project, user=admin, role=Role.ADMIN)
+    return project
+
+
+def describe(project: Project, name: str, guidelines: str) -> None:
+    project.name, project.guidelines = _free_name(name, project), guidelines
+    project.save(update_fields=["name", "guidelines"])
+
+
+def _free_name(name: str, owner: Project | None = None) -> str:
+    name = name.strip()
+    if not name or len(name) > _MAX_NAME_LENGTH or not name.isprintable():
+        raise UserError(f"A project's name needs 1 to {_MAX_NAME_LENGTH} printable characters.")
+    if find(name) not in (None, owner):
+        raise UserError(f"There is already a project called {name}.")
+    return name
+
+
+def find(name: str) -> Project | None:
+    return Project.objects.filter(name__iexact=name.strip()).first()
+
+
+def named(name: str) -> Project:
+    if project := find(name):
+        return project
+    names = ", ".join(Project.objects.order_by("name").values_list("name", flat=True)[:20])
+    hint = f"The projects are: {names}." if names else "`glossator import` creates one."
+    raise UserError(f"There is no project called {name}. {hint}")
+
+
+def status_counts(project: Project) -> dict[str, int]:
+    counts = dict(project.documents.values_list("status").annotate(Count("pk")))
+    return {status: counts.get(status, 0) for status in Document.Status.values}
+
+
+@transaction.atomic
+def set_role(project: Project, user: User, role: Role | None) -> None:
+    """With no role the user leaves the project, and their work stays."""
+    admins = project.locked().memberships.filter(role=Role.ADMIN)
+    if (
+        role != Role.ADMIN
+        and [admin.user_id for admin in admins] == [user.pk]
+        and not user.is_superuser
+    ):
+        raise UserError("A project needs an admin. Make someone else admin first.")
+    if role:
+        project.memberships.update_or_create(user=user, defaults={"role": role})
+    else:
+        project.memberships.filter(user=user).delete()

@@ -1,0 +1,104 @@
+"""Training on a project's gold, and keeping the versions that come of it."""
+
+import tempfile
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Max
+
+from annotator.models import Document, Job, ModelVersion, Project
+from annotator.services import gold, jobs
+from annotator.services.access import Member
+from mlcore.background import train_in_child
+from mlcore.errors import UserError
+from mlcore.presets import DEFAULT_PRESET, DEFAULT_SPACY_MODEL, MIN_DOCUMENTS, Options
+
+# Word vectors gain little from more, and the texts are all held in memory.
+_MOST_RAW_CHARACTERS = 20_000_000
+
+
+def shortage(project: Project) -> str:
+    """How much gold is still needed, or nothing when there is enough."""
+    count = project.documents.filter(status=Document.Status.GOLD)[:MIN_DOCUMENTS].count()
+    if count == MIN_DOCUMENTS:
+        return ""
+    return f"Training needs {MIN_DOCUMENTS} gold documents: finish {MIN_DOCUMENTS - count} more."
+
+
+def why_no_model(project: Project) -> str:
+    if project.jobs.filter(key=_job_key(project), state__in=Job.OPEN_STATES).exists():
+        return "The first model is being trained."
+    return shortage(project) or "No model has been trained. An admin can start on the Models page."
+
+
+def request_training(member: Member, preset: str = DEFAULT_PRESET) -> Job:
+    _require_gold(member.project)
+    return jobs.enqueue(
+        member.project, Job.Kind.TRAIN, {"preset": preset}, member.user, _job_key(member.project)
+    )
+
+
+def fit(project: Project, preset: str, progress: Callable[[float, str], None]) -> ModelVersion:
+    """Train and store a model's files. Nothing uses them until the version is registered."""
+    _require_gold(project)
+    options = Options(
+        preset=preset,
+        spacy_model=settings.SPACY_MODEL or DEFAULT_SPACY_MODEL,
+        word_vectors=Path(settings.WORD_VECTORS).expanduser() if settings.WORD_VECTORS else None,
+        device=settings.DEVICE,
+    )
+    documents = list(gold.gold_documents(project))
+    stored = f"models/{project.pk}/{uuid.uuid4().hex}"
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as scratch:
+        folder = Path(scratch, "model")
+        manifest = train_in_child(
+            documents, project.schema, folder, options, _raw_texts(project), progress
+        )
+        for path in folder.iterdir():
+            with path.open("rb") as file:
+                default_storage.save(f"{stored}/{path.name}", File(file))
+    return ModelVersion(
+        project=project, folder=stored, manifest_json=msgspec.json.encode(manifest).decode()
+    )
+
+
+@transaction.atomic
+def register(version: ModelVersion) -> None:
+    latest = version.project.locked().versions.aggregate(number=Max("number"))["number"]
+    version.number = (latest or 0) + 1
+    version.save()
+    activate(version)
+
+
+def activate(version: ModelVersion) -> None:
+    version.project.active_model = version
+    version.project.save(update_fields=["active_model"])
+
+
+def folder_of(version: ModelVersion) -> Path:
+    return Path(default_storage.path(version.folder))
+
+
+def _require_gold(project: Project) -> None:
+    if message := shortage(project):
+        raise UserError(message)
+
+
+def _job_key(project: Project) -> str:
+    return f"train-{project.pk}"
+
+
+def _raw_texts(project: Project) -> list[str]:
+    texts, room = [], _MOST_RAW_CHARACTERS
+    unfinished = project.documents.exclude(status=Document.Status.GOLD).order_by("pk")
+    for text in unfinished.values_list("text", flat=True).iterator(200):
+        if (room := room - len(text)) < 0:
+            break
+        texts.append(text)
+    return texts

@@ -1,0 +1,50 @@
+"""A project's members and their roles."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from annotator.forms.projects import NewMemberForm
+from annotator.models import Role
+from annotator.services import access, projects
+from annotator.views.pages import Request, posted, project_page
+from mlcore.errors import UserError
+
+
+def listing(request: Request, project_id: int) -> HttpResponse:
+    member = access.member_of(request.user, project_id, Role.ADMIN)
+    form = NewMemberForm(member.project, posted(request))
+    if form.is_valid():
+        with transaction.atomic():
+            user = form.account()
+            projects.set_role(member.project, user, Role(form.cleaned_data["role"]))
+        messages.success(request, f"{user} is now a member.")
+        return redirect("members", project_id)
+    memberships = member.project.memberships.select_related("user").order_by("user__username")
+    return project_page(
+        request,
+        member,
+        "projects/members.html",
+        form=form,
+        memberships=memberships,
+        roles=Role.choices,
+    )
+
+
+@require_POST
+def change(request: Request, project_id: int, user_id: int) -> HttpResponse:
+    member = access.member_of(request.user, project_id, Role.ADMIN)
+    user = get_object_or_404(member.project.memberships, user_id=user_id).user
+    choice = request.POST.get("role")
+    try:
+        if "remove" in request.POST:
+            projects.set_role(member.project, user, None)
+            messages.success(request, f"{user} has left the project. Their work stays.")
+        elif choice in Role.values:
+            projects.set_role(member.project, user, Role(choice))
+            messages.success(request, f"{user} now has the {choice} role.")
+    except UserError as error:
+        messages.error(request, str(error))
+    return redirect("projects") if user == request.user else redirect("members", project_id)

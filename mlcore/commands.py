@@ -1,0 +1,96 @@
+"""`glossator convert` and `glossator evaluate`, which work on files alone."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from mlcore import console
+from mlcore.annotations import Item
+from mlcore.documents import Document
+from mlcore.errors import UserError
+from mlcore.formats.writing import check_destination
+from mlcore.schema_growth import merge_schemas
+from mlcore.scoring import Counts, score
+from mlcore.wording import counted
+
+
+def run(arguments: Sequence[str]) -> None:
+    parser = ArgumentParser(prog="glossator")
+    commands = parser.add_subparsers(required=True)
+    converting = commands.add_parser("convert", description="Convert files to another format.")
+    converting.add_argument("source", metavar="IN", type=Path, help="a file, a folder or a .zip")
+    console.add_output(converting)
+    console.add_skip_bad(converting)
+    converting.set_defaults(run=_convert)
+    scoring = commands.add_parser("evaluate", description="Score predictions against gold data.")
+    scoring.add_argument("gold", metavar="GOLD", type=Path)
+    scoring.add_argument("predicted", metavar="PRED", type=Path)
+    scoring.add_argument("--json", action="store_true", help="print the scores as JSON")
+    scoring.set_defaults(run=_evaluate)
+    options = parser.parse_args(arguments)
+    options.run(options)
+
+
+def _convert(options: Namespace) -> None:
+    check_destination(options.out, options.force)
+    corpus = console.read([options.source], skip_bad=options.skip_bad)
+    documents = corpus.documents
+    console.write(
+        documents, len(documents), corpus.schema, options.out, options.format, options.force
+    )
+
+
+def _evaluate(options: Namespace) -> None:
+    gold, predicted = console.read([options.gold]), console.read([options.predicted])
+    pairs = _paired(gold.documents, predicted.documents)
+    scores = score(pairs, merge_schemas(gold.schema, predicted.schema))
+    if not options.json:
+        return console.print_scores(scores)
+    report = {
+        "documents": len(pairs),
+        "spans": _figures(scores.spans),
+        "relations": _figures(scores.relations),
+        "overall": _figures(scores.overall),
+        "span_types": {name: _figures(counts) for name, counts in scores.span_types.items()},
+        "relation_types": {
+            name: _figures(counts) for name, counts in scores.relation_types.items()
+        },
+    }
+    return print(json.dumps(report, indent=2))
+
+
+def _figures(counts: Counts) -> dict[str, float]:
+    return {name: getattr(counts, name) for name in ("precision", "recall", "f1", "tp", "fp", "fn")}
+
+
+def _paired(
+    gold: Sequence[Document], predicted: Sequence[Document]
+) -> list[tuple[Document, Sequence[Item]]]:
+    """Offsets compare only within the same text, so the text decides and the name breaks ties."""
+    by_text: defaultdict[str, dict[str, Document]] = defaultdict(dict)
+    for document in predicted:
+        by_text[document.text][document.name] = document
+    names = {document.name for document in predicted}
+    gold_keys = {(document.name, document.text) for document in gold}
+    annotated = [document for document in gold if document.items is not None]
+    if not annotated:
+        raise UserError("GOLD has no annotated document.")
+    pairs: list[tuple[Document, Sequence[Item]]] = []
+    missing = []
+    for document in annotated:
+        twins = by_text[document.text]
+        spare = (name for name in twins if (name, document.text) not in gold_keys)
+        match = twins.pop(document.name, None) or twins.pop(next(spare, ""), None)
+        if match is None and document.name in names:
+            raise UserError(f"{document.name} has different texts in GOLD and PRED.")
+        if match is None:
+            missing.append(f"PRED lacks {document.name}, so its annotations count as missed.")
+        pairs.append((document, (match and match.items) or ()))
+    if len(missing) == len(pairs):
+        raise UserError("GOLD and PRED have no text in common.")
+    if extra := sum(map(len, by_text.values())):
+        missing.append(f"Not scored, for lack of gold: {counted(extra, 'document')} of PRED.")
+    console.warn(missing)
+    return pairs

@@ -1,0 +1,40 @@
+"""What `Site.call` runs in a process of its own, where the site's database is the default one."""
+
+import json
+import os
+import pickle
+import sys
+
+import django
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
+django.setup()
+
+from django.contrib.auth.models import User  # noqa: E402
+
+from annotator.models import Job, Membership, Project  # noqa: E402
+from annotator.services import importing, projects, site  # noqa: E402
+from mlcore.formats import Corpus  # noqa: E402
+
+
+def add_user(name, password, project_id, role):
+    user = User.objects.create_user(name, password=password, is_superuser=project_id is None)
+    if project_id:
+        Membership.objects.create(project_id=project_id, user=user, role=role)
+
+
+def add_project(documents, schema, gold, guidelines):
+    name = f"Project {Project.objects.count() + 1}"
+    project = projects.create(name, schema=schema, guidelines=guidelines)
+    importing.import_corpus(project, Corpus(documents), gold=gold)
+    return project.pk, name, list(project.documents.order_by("pk").values_list("pk", flat=True))
+
+
+def jobs():
+    return list(Job.objects.order_by("pk").values("kind", "state", "attempt", "error"))
+
+
+if __name__ == "__main__":
+    site.migrate()
+    function, arguments = pickle.load(sys.stdin.buffer)
+    print(json.dumps(globals()[function](*arguments)))

@@ -1,0 +1,1 @@
+"""The Django project: settings, URLs, the web entry point and the `glossator` command."""

@@ -1,0 +1,51 @@
+"""The `glossator` command. What needs no database runs without loading Django."""
+
+import os
+import sys
+from importlib.metadata import version
+
+from mlcore.errors import UserError
+
+USAGE = """\
+usage: glossator COMMAND [options]
+
+  serve      Run the web server and the workers
+  import     Import files, folders or zips into a project
+  export     Export a project's gold data
+  train      Train a model on a project's gold data
+  predict    Annotate files with a project's active model
+  convert    Convert files from one format to another
+  evaluate   Score one set of files against another
+
+`glossator COMMAND --help` lists a command's options. Django's management commands, such as
+`changepassword`, work too: `glossator help` lists them."""
+
+
+def main() -> None:
+    try:
+        _dispatch(sys.argv[1:])
+    except (UserError, OSError) as error:
+        sys.exit(f"glossator: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    match arguments:
+        case [] | ["-h" | "--help"]:
+            print(USAGE)
+        case ["--version"]:
+            print(version("glossator"))
+        case ["convert" | "evaluate", *_]:
+            from mlcore import commands
+
+            commands.run(arguments)
+        case _:
+            from django.core.management import execute_from_command_line
+            from django.db import OperationalError
+
+            os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
+            try:
+                execute_from_command_line(["glossator", *arguments])
+            except OperationalError as error:
+                raise UserError(f"The database failed: {' '.join(str(error).split())}") from error

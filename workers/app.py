@@ -1,0 +1,36 @@
+"""The Celery app: `celery --app=workers.app worker --queues=suggest,transfer,train`."""
+
+import os
+from typing import Any
+
+import django
+from celery import signals
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+django.setup()
+
+from annotator.services import broker  # noqa: E402
+from workers import presence, runner  # noqa: E402
+
+app = broker.celery_app()
+
+
+@app.task(name=broker.RUN_JOB)
+def run_job(job_id: int) -> None:
+    runner.run(job_id)
+
+
+@signals.celeryd_after_setup.connect
+def _arrive(sender: str, **details: Any) -> None:
+    presence.arrive(sender, list(app.amqp.queues.consume_from))
+
+
+@signals.worker_shutting_down.connect
+def _stop_working(**details: Any) -> None:
+    runner.stopping.set()
+
+
+@signals.worker_shutdown.connect
+def _leave(sender: Any, **details: Any) -> None:
+    presence.leave(sender.hostname)
