@@ -52,7 +52,9 @@ class Site:
         self.log = self.folder / "serve.log"
         self.process = None
         own = ("GLOSSATOR_", "DATABASE_URL", "CELERY_", "DJANGO_")
-        self.environment = {name: value for name, value in os.environ.items() if not name.startswith(own)}
+        self.environment = {
+            name: value for name, value in os.environ.items() if not name.startswith(own)
+        }
         self.environment |= {"GLOSSATOR_DATA_DIR": str(self.folder / "data"), **environment}
 
     def start(self, *options):
@@ -64,7 +66,9 @@ class Site:
                 stdout=log,
                 stderr=log,
             )
-        wait_for(lambda: "Glossator is at" in self.log.read_text() or self.process.poll() is not None)
+        wait_for(
+            lambda: "Glossator is at" in self.log.read_text() or self.process.poll() is not None
+        )
         assert self.process.poll() is None, self.log.read_text()
         return self
 
@@ -80,7 +84,9 @@ class Site:
     def run(self, *arguments, check=True):
         """Run a `glossator` command on this site's data."""
         command = [*self.command, *map(str, arguments)]
-        done = subprocess.run(command, env=self.environment, cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run(
+            command, env=self.environment, cwd=self.folder, capture_output=True, text=True
+        )
         assert not check or done.returncode == 0, done.stderr
         return done
 

@@ -23,7 +23,10 @@ class Supervisor:
 
     def start(self, name: str, command: Sequence[str]) -> "subprocess.Popen[bytes]":
         self.commands[name] = command
-        self.children[name] = subprocess.Popen(command, stdin=subprocess.DEVNULL)
+        # Logs go to standard error. Standard output has only Celery's chatter.
+        self.children[name] = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+        )
         return self.children[name]
 
     def watch(self) -> None:

@@ -19,6 +19,6 @@ def preload_modules(folder: str) -> SafeString:
 def _links(folder: str) -> SafeString:
     root = settings.STATICFILES_DIRS[0]
     urls = (
-        static(path.relative_to(root).as_posix()) for path in sorted((root / folder).rglob("*.js"))
+        static(path.relative_to(root).as_posix()) for path in sorted(root.glob(f"{folder}/**/*.js"))
     )
     return format_html_join("\n", '<link rel="modulepreload" href="{}">', ((url,) for url in urls))

@@ -31,8 +31,11 @@ _ABBREVIATIONS = {"al", "ca", "cf", "eq", "eqs", "fig", "figs", "ref", "refs", "
 
 def looks_like_iob(text: str) -> bool:
     lines = (line.strip() for _, line in numbered_lines(text[:20_000]))
-    rows = [_ROW.fullmatch(line) for line in islice(filter(_is_token_line, lines), 200)]
-    return bool(rows) and sum(map(bool, rows)) >= 0.7 * len(rows)
+    sample = list(islice(filter(_is_token_line, lines), 200))
+    rows = [line for line in sample if _ROW.fullmatch(line)]
+    # A line or two of prose can end like a tag, as in "type O" or "B-cells".
+    sure = len(rows) >= 3 or any("\t" in row for row in rows)
+    return sure and len(rows) >= 0.7 * len(sample)
 
 
 def _is_token_line(line: str) -> bool:

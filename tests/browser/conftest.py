@@ -11,7 +11,12 @@ expect.set_options(timeout=15_000)
 
 @pytest.fixture(scope="session")
 def browser():
-    names = (os.environ.get("GLOSSATOR_BROWSER", ""), "chromium", "chromium-browser", "google-chrome")
+    names = (
+        os.environ.get("GLOSSATOR_BROWSER", ""),
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+    )
     path = next(filter(None, map(shutil.which, names)), None)
     if not path:
         pytest.skip("Chromium is not on PATH, and GLOSSATOR_BROWSER does not name it")

@@ -81,14 +81,16 @@ def _listens(address: str, port: int) -> bool:
 def _web_command(address: str, port: int) -> list[str]:
     return [
         *(sys.executable, "-P", "-m", "granian", "webapp.wsgi:application", "--interface=wsgi"),
-        *(f"--host={address}", f"--port={port}", "--no-ws", "--log-level=warning"),
+        *(f"--host={address}", f"--port={port}", "--no-ws", "--no-log"),
         *("--blocking-threads=4", "--workers-kill-timeout=5", "--respawn-failed-workers"),
     ]
 
 
 def _worker_command(queue: str) -> list[str]:
     return [
-        *(sys.executable, "-P", "-m", "celery", "--quiet", "--app=workers.app", "worker"),
+        # In a container, three copies of this warning would bury the link for the first admin.
+        *(sys.executable, "-P", "-Wignore:You're running the worker with superuser privileges"),
+        *("-m", "celery", "--quiet", "--app=workers.app", "worker"),
         *(f"--queues={queue}", f"--hostname={queue}-{os.getpid()}@%h"),
         *("--without-gossip", "--without-mingle", "--without-heartbeat"),
     ]

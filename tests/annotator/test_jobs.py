@@ -1,0 +1,107 @@
+from datetime import timedelta
+
+import pytest
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from annotator.models import Job, ModelVersion
+from annotator.services import housekeeping, jobs, training
+from workers import runner
+
+
+@pytest.fixture
+def job(project):
+    return jobs.enqueue(project, Job.Kind.EXPORT, {"format": "brat"}, key="one")
+
+
+def fall_silent(job):
+    Job.objects.filter(pk=job.pk).update(heard_at=timezone.now() - 2 * jobs.SILENCE)
+
+
+def state_of(job):
+    return Job.objects.get(pk=job.pk).state
+
+
+def test_a_key_has_one_open_job(project, job):
+    assert jobs.enqueue(project, Job.Kind.EXPORT, {}, key="one") == job
+    jobs.cancel(job)
+    assert jobs.enqueue(project, Job.Kind.EXPORT, {}, key="one") != job
+
+
+def test_a_job_delivered_twice_is_claimed_once(job):
+    assert [bool(jobs.claim(job.pk)) for _ in range(2)] == [True, False]
+
+
+def test_a_silent_workers_job_is_sent_again_and_that_worker_is_fenced_off(job):
+    first = jobs.claim(job.pk)
+    jobs.announce_worker("other", ["transfer"])
+    spool = settings.DATA_DIR / "spool/transfer"
+    before = set(spool.glob("*.json"))
+    jobs.sweep()
+    assert state_of(job) == "running"
+    fall_silent(job)
+    jobs.sweep()
+    assert len(set(spool.glob("*.json")) - before) == 1
+    assert jobs.claim(job.pk).attempt == 2
+    with pytest.raises(jobs.JobLostError), jobs.finishing(first):
+        pytest.fail("the first attempt got to write")
+
+
+def test_a_job_that_keeps_killing_its_worker_fails_with_a_reason(job):
+    for _ in range(jobs.MAX_ATTEMPTS):
+        assert jobs.claim(job.pk)
+        fall_silent(job)
+        jobs.sweep()
+    job.refresh_from_db()
+    assert job.state == "failed" and "3 attempts" in job.error
+
+
+def test_a_job_past_its_deadline_or_cancelled_stops_at_its_next_report(project, job):
+    late, cancelled = jobs.claim(job.pk), jobs.claim(jobs.enqueue(project, Job.Kind.TRAIN, {}).pk)
+    Job.objects.filter(pk=late.pk).update(deadline=timezone.now())
+    jobs.sweep()
+    jobs.cancel(cancelled)
+    for stopped in (late, cancelled):
+        with pytest.raises(jobs.JobLostError):
+            jobs.report(stopped)
+
+
+def test_an_export_is_downloaded_and_removed_after_its_time(project, job, reviewer):
+    runner.run(job.pk)
+    job.refresh_from_db()
+    response = reviewer.get(f"/projects/{project.pk}/export/{job.pk}/")
+    assert b"".join(response.streaming_content).startswith(b"PK")
+    housekeeping.tidy()
+    assert default_storage.exists(job.result["file"])
+    Job.objects.update(heard_at=timezone.now() - housekeeping.KEEP_FILES - timedelta(hours=1))
+    housekeeping.tidy()
+    assert not default_storage.exists(job.result["file"])
+
+
+def test_a_bad_upload_names_its_file_and_line_and_imports_nothing(project, admin):
+    contents = {"good.txt": b"Fine.", "bad.txt": b"Lead", "bad.ann": b"\nT1\tM 0 9\tLead"}
+    files = [SimpleUploadedFile(name, content) for name, content in contents.items()]
+    admin.post(f"/projects/{project.pk}/import/", {"files": files, "becomes": "gold"})
+    assert "No worker is running" in admin.get(f"/projects/{project.pk}/import/").text
+    runner.run(Job.objects.get().pk)
+    assert "bad.ann, line 2: T1" in admin.get(f"/projects/{project.pk}/import/").text
+    assert project.documents.count() == 3
+
+
+def test_the_editor_is_told_why_there_are_no_suggestions(project, annotator, documents):
+    def suggestions():
+        answer = annotator.fetch(documents.zinc)["suggestions"]
+        return f"{answer['state']}: {answer['message']}"
+
+    assert (
+        suggestions()
+        == "unavailable: No suggestions yet. Training needs 10 gold documents: finish 9 more."
+    )
+    training.register(ModelVersion(project=project, folder="models/gone"))
+    assert suggestions().startswith("waiting: No suggestions: no worker is running")
+    jobs.announce_worker("one", ["suggest"])
+    assert suggestions() == "waiting: The model is reading this document."
+    runner.run(Job.objects.get().pk)
+    assert suggestions().startswith("unavailable: No suggestions: the model failed")

@@ -1,0 +1,96 @@
+import pytest
+
+from mlcore.formats import BadFilesError, read_corpus, write_corpus
+from mlcore.schema import AttributeType, Ends, Role
+
+FILES = {
+    "annotation.conf": """\
+# A comment
+[entities]
+!Things
+\tMetal
+\tOxide
+-------
+Device
+
+[relations]
+<SOLID>=Metal|Oxide
+<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>
+Coats\tFilm:<SOLID>, Base:Device
+Coats\tFilm:Device, Base:<EVENT>
+Same\tArg1:<ANY>, Arg2:<ANY>, <REL-TYPE>:symmetric-transitive
+
+[events]
+Heating\tTheme+:<ENTITY>, Tool?:Device
+\tMelting\t<INHERIT>, Part{1-3}:Metal
+
+[attributes]
+Purity\tArg:Metal, Value:Low|High, <DEFAULT>:Low
+""",
+    "visual.conf": """\
+[labels]
+Oxide | Metal oxide | Ox
+[drawing]
+SPAN_DEFAULT\tbgColor:lightgreen
+Metal\tfgColor:black, bgColor:#FA0
+Coats\tcolor:#123456
+""",
+    "kb_shortcuts.conf": "M\tMetal\nC\tCoats\n",
+    "docs/a.txt": "Zinc.",
+}
+
+
+def test_types_constraints_looks_and_keys_are_read_from_a_parent_folder(folder_of):
+    schema = read_corpus([folder_of(FILES) / "docs"]).schema
+    assert [span.name for span in schema.spans] == [
+        "Metal",
+        "Oxide",
+        "Device",
+        "Heating",
+        "Melting",
+    ]
+    metal, oxide, *_, melting = schema.spans
+    assert (metal.colour, metal.key) == ("#ffaa00", "m")
+    assert (oxide.colour, oxide.label, oxide.short) == ("#90ee90", "Metal oxide", "Ox")
+    assert melting.roles == (
+        Role(name="Theme", allowed=("Metal", "Oxide", "Device"), least=1),
+        Role(name="Tool", allowed=("Device",), most=1),
+        Role(name="Part", allowed=("Metal",), least=1, most=3),
+    )
+    coats, same = schema.relations
+    assert (coats.roles, coats.colour, coats.key) == (("Film", "Base"), "#123456", "c")
+    assert coats.allowed == (
+        Ends(sources=("Metal", "Oxide"), targets=("Device",)),
+        Ends(sources=("Device",), targets=("Heating", "Melting")),
+    )
+    assert same.equivalence and same.allowed == ()
+    assert schema.attributes == (
+        AttributeType(name="Purity", targets=("Metal",), values=("Low", "High"), default="Low"),
+    )
+
+
+def test_a_written_configuration_reads_back_the_same(read, tmp_path):
+    corpus = read(FILES)
+    write_corpus(corpus.documents, corpus.schema, tmp_path / "out", "brat")
+    assert read_corpus([tmp_path / "out"]).schema == corpus.schema
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "[entities]\nThin film",
+        "[relations]\nCoats\tArg1:Metal",
+        "[entitys]\nMetal",
+        "[events]\nA\t:B",
+    ],
+)
+def test_a_bad_declaration_names_its_file_and_line(read, config):
+    with pytest.raises(BadFilesError, match=r"^annotation\.conf, line 2: "):
+        read({"annotation.conf": config, "a.txt": "Zinc."})
+
+
+def test_types_seen_in_data_rank_links_but_forbid_none(read):
+    annotations = "T1\tMetal 0 2\tCu\nT2\tGas 3 5\tAr\nR1\tIn Arg1:T1 Arg2:T2\n"
+    (relation,) = read({"a.txt": "Cu Ar", "a.ann": annotations}).schema.relations
+    assert relation.seen == (("Metal", "Gas"),)
+    assert relation.allows("Gas", "Gas")

@@ -1,0 +1,98 @@
+import zipfile
+
+import pytest
+
+from mlcore.documents import Document
+from mlcore.errors import UserError
+from mlcore.formats import limits, read_corpus, write_corpus
+from mlcore.schema import Schema
+
+
+def zipped(path, files):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return path
+
+
+def test_a_zip_loses_its_junk_and_keeps_its_folders(tmp_path):
+    files = {
+        "__MACOSX/._a.txt": "\0",
+        ".DS_Store": "\0",
+        "x/a.txt": "1",
+        "y\\a.txt": "2",
+        "../../b.txt": "3",
+    }
+    corpus = read_corpus([zipped(tmp_path / "in.zip", files)])
+    assert {d.name: d.text for d in corpus.documents} == {"x/a": "1", "y/a": "2", "b": "3"}
+    assert corpus.problems == []
+
+
+def test_a_zip_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TOTAL_BYTES", 1000)
+    with pytest.raises(UserError, match="unpacked"):
+        read_corpus([zipped(tmp_path / "in.zip", {"a.txt": "a" * 600, "b.txt": "a" * 600})])
+
+
+def test_naming_one_file_of_a_brat_document_brings_the_other(folder_of):
+    folder = folder_of({"a.txt": "Cu", "a.ann": "T1\tM 0 2\tCu", "b.txt": "Ni"})
+    assert [(d.name, len(d.items)) for d in read_corpus([folder / "a.ann"]).documents] == [("a", 1)]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a.ann": "T1\tM 0 2\tCu"}, "a.txt, is missing"),
+        ({"a.txt": b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256))}, "not text"),
+        ({"a.jsonl": '{"text": "a\\u0000b"}'}, "NUL"),
+        ({"a.jsonl": '{"text": "Cu"}\n{"text": 5}'}, "a.jsonl, line 2"),
+        ({"a.pdf": "%PDF"}, "No documents were found. a.pdf"),
+    ],
+)
+def test_bad_input_gets_a_message_with_its_cause(read, files, cause):
+    with pytest.raises(UserError, match=cause):
+        read(files)
+
+
+def test_fields_of_foreign_jsonl_are_not_dropped_in_silence(read):
+    corpus = read({"a.jsonl": '{"text": "Cu", "label": [[0, 2, "M"]]}'})
+    assert corpus.remarks() == ["a.jsonl, line 1: Not read: the fields label."]
+
+
+def test_documents_that_share_a_name_all_arrive_and_all_leave(folder_of, tmp_path):
+    folder = folder_of(
+        {
+            "x/a.txt": "Cu",
+            "x/a.ann": "",
+            "y/A.txt": "Ni",
+            "z/a.txt": "Cu",
+            "z/a.ann": "T1\tM 0 2\tCu",
+        }
+    )
+    corpus = read_corpus([folder / "x", folder / "y", folder / "z", folder / "x"])
+    assert [document.name for document in corpus.documents] == ["a", "A", "a~2"]
+    write_corpus(corpus.documents, corpus.schema, tmp_path / "out", "brat")
+    assert sorted(path.read_text() for path in (tmp_path / "out").glob("*.txt")) == [
+        "Cu",
+        "Cu",
+        "Ni",
+    ]
+
+
+def test_output_replaces_nothing_unless_forced(folder_of):
+    folder = folder_of({"a.ann": "precious"})
+    with pytest.raises(UserError, match="not empty"):
+        write_corpus([Document("a", "Cu", ())], Schema(), folder, "brat")
+    assert (folder / "a.ann").read_text() == "precious"
+    write_corpus([Document("a", "Cu", ())], Schema(), folder, "brat", force=True)
+    assert (folder / "a.ann").read_text() == ""
+
+
+def test_a_write_that_fails_leaves_nothing_behind(tmp_path):
+    def documents():
+        yield Document("a", "Cu", ())
+        raise OSError("No space left on device")
+
+    with pytest.raises(OSError, match="No space"):
+        write_corpus(documents(), Schema(), tmp_path / "out", "brat")
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,42 @@
+from mlcore.annotations import Event, Note, Relation, Span
+from mlcore.schema import RelationType, Schema, SpanType
+from mlcore.suggestions import as_suggestions, within_schema
+
+
+def span(key, start, name="M", **fields):
+    return Span(id=key, type=name, fragments=((start, start + 2),), **fields)
+
+
+def test_the_same_suggestion_has_the_same_id_from_every_version():
+    first = [span("T1", 0), span("T2", 5), Relation(id="R1", type="Is", source="T1", target="T2")]
+    second = [
+        Relation(id="R7", type="Is", source="T2", target="T1"),
+        span("T2", 0, confidence=0.4),
+        span("T1", 5),
+    ]
+    assert {item.id for item in as_suggestions(first, 1)} == {
+        item.id for item in as_suggestions(second, 2)
+    }
+
+
+def test_identical_twins_and_events_in_a_cycle_all_stay():
+    items = [
+        span("T1", 0),
+        span("T2", 0),
+        Event(id="E1", type="M", trigger="T1", arguments=(("After", "E2"),)),
+        Event(id="E2", type="M", trigger="T1", arguments=(("After", "E1"),)),
+    ]
+    named = as_suggestions(items)
+    assert len({item.id for item in named}) == 4
+    assert named[2].arguments == (("After", named[3].id),)
+
+
+def test_a_removed_type_takes_what_hangs_on_it_along():
+    schema = Schema(spans=(SpanType(name="M"),), relations=(RelationType(name="Is"),))
+    items = [
+        span("T1", 0),
+        span("T2", 5, "Gone"),
+        Relation(id="R1", type="Is", source="T1", target="T2"),
+        Note(id="#1", type="AnnotatorNotes", target="R1", text="?"),
+    ]
+    assert within_schema(items, schema) == items[:1]
