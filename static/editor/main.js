@@ -1,0 +1,51 @@
+import { Editor } from "./editor.js";
+import { listenToControls } from "./input/controls.js";
+import { listenToKeys } from "./input/keyboard.js";
+import { listenToPointer } from "./input/pointer.js";
+import { actionBar } from "./view/actionbar.js";
+import { detailsPanel } from "./view/details.js";
+import { byId } from "./view/dom.js";
+import { findBar } from "./view/find.js";
+import { annotationList } from "./view/list.js";
+import { toast } from "./view/messages.js";
+import { restoreSidebar } from "./view/sidebar.js";
+import { suggestionStatus, toolbar } from "./view/toolbar.js";
+
+restoreSidebar();
+const editor = new Editor(JSON.parse(byId("boot").textContent));
+editor.panels = [toolbar, suggestionStatus, actionBar, annotationList, detailsPanel, findBar].map((panel) => panel(editor));
+editor.show(editor.session);
+listenToKeys(editor);
+listenToPointer(editor);
+listenToControls(editor);
+editor.sheet.element.focus({ preventScroll: true });
+
+function followLink() {
+  const id = new URLSearchParams(location.hash.slice(1)).get("item");
+  if (id && editor.graph.thing(id)) editor.focus(id);
+  else if (id) toast("The linked annotation is not among yours in this document.");
+}
+followLink();
+addEventListener("hashchange", followLink);
+
+history.replaceState(editor.session.data.id, "");
+addEventListener("popstate", ({ state }) => {
+  if (state && state !== editor.session.data.id) editor.open(state, false).catch((error) => editor.report(error));
+});
+
+// Coming back is when a login may have been renewed, or another tab may have saved.
+function catchUp() {
+  for (const { outbox } of editor.library.unsaved()) if (!outbox.blocked) outbox.send();
+  editor.session.refresh().catch(() => {});
+}
+addEventListener("focus", catchUp);
+addEventListener("online", catchUp);
+addEventListener("pageshow", ({ persisted }) => persisted && catchUp());
+
+addEventListener("beforeunload", (event) => {
+  // Leaving a field stores what was typed in it.
+  editor.sheet.element.focus({ preventScroll: true });
+  const unsaved = editor.library.unsaved();
+  for (const { outbox } of unsaved) if (!outbox.error) outbox.send();
+  if (unsaved.some(({ outbox }) => !outbox.durable)) event.preventDefault();
+});

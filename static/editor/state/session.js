@@ -1,0 +1,195 @@
+/** @import { Api } from "./api.js" */
+/** @import { Schema } from "./schema.js" */
+/** @import { DocumentData, Entry, Operation, SuggestionsData } from "./types.js" */
+import { rejectionOf } from "./actions.js";
+import { isDetail, newId, referencesOf } from "./entries.js";
+import { Graph } from "./graph.js";
+import { clashesOf, contextOf, merge } from "./merge.js";
+import { Outbox } from "./outbox.js";
+import { AnnotationSet, Conflict, InvalidEdit, invert } from "./set.js";
+import { Suggestions } from "./suggestions.js";
+import { DocumentText } from "./text.js";
+
+/** One person's work on one document: edits apply at once and are saved behind. */
+export class Session {
+  /** @type {Operation[][]} */
+  done = [];
+  /** @type {Operation[][]} */
+  undone = [];
+  /** Goes up whenever what is drawn may have changed. */
+  version = 0;
+  /** @type {ReturnType<typeof clashesOf> | null} */
+  clashes = null;
+  /** @type {Entry[]} */
+  #saved = [];
+
+  /** @param {DocumentData} data @param {Schema} schema @param {Api} api @param {() => void} onChange */
+  constructor(data, schema, api, onChange) {
+    this.data = data;
+    this.api = api;
+    this.onChange = onChange;
+    this.graph = new Graph(new DocumentText(data.text), schema, new AnnotationSet(data.entries));
+    this.graph.suggestions = new Suggestions(data.suggestions.items, this.graph.own, schema);
+    this.outbox = new Outbox(api, data, (answer) => this.#answered(answer));
+    this.#replay();
+    if (this.outbox.queue.length) this.outbox.send();
+  }
+
+  /** Make one undoable step. @template T @param {(graph: Graph) => T} change @returns {T} */
+  edit(change) {
+    const { graph } = this;
+    let result;
+    const operations = graph.own.record(() => (result = change(graph)));
+    operations.push(...this.#rejectUncovered(operations));
+    const unknown = operations.find(({ after }) => after && !this.#hasType(after))?.after;
+    if (unknown) {
+      graph.own.apply(invert(operations), graph.text.points);
+      throw new InvalidEdit(`The schema has no type ${unknown.type}. Choose another type first.`);
+    }
+    if (operations.length) {
+      this.done.push(operations);
+      this.undone = [];
+      this.#save(operations);
+    }
+    return /** @type {T} */ (result);
+  }
+
+  /** Undo (-1) or redo (1) a step, and return what that changed. @param {number} direction */
+  travel(direction) {
+    const [from, to] = direction < 0 ? [this.done, this.undone] : [this.undone, this.done];
+    const step = from.pop();
+    if (!step) return [];
+    const operations = invert(step);
+    try {
+      this.graph.own.apply(operations, this.graph.text.points);
+    } catch (error) {
+      if (!(error instanceof Conflict)) throw error;
+      throw new InvalidEdit("That step was skipped: another tab has changed the same annotation.");
+    }
+    to.push(operations);
+    this.#save(operations);
+    return operations;
+  }
+
+  /** End a conflict. Edits that clash with nothing are kept either way. @param {boolean} keepMine */
+  settle(keepMine) {
+    const batches = [...this.outbox.queue];
+    const operations = merge(this.#saved, batches, keepMine);
+    this.clashes = null;
+    this.graph.own.reset(this.#saved);
+    this.graph.own.apply(operations, this.graph.text.points);
+    if (operations.length) this.#save(operations);
+    this.outbox.drop(batches);
+    setTimeout(() => this.outbox.send());
+    this.#changed();
+  }
+
+  /** Give up the edit that the server refuses, and keep the rest. */
+  async dropRefused() {
+    const data = await this.api.request(this.data.id);
+    this.outbox.drop(this.outbox.queue.slice(0, 1));
+    this.#answered(data);
+    this.outbox.revision = data.revision;
+    await this.outbox.send();
+  }
+
+  /** Take in what other tabs and workers have done. */
+  async refresh() {
+    /** @type {DocumentData} */
+    const data = await this.api.request(this.data.id);
+    this.#offer(data.suggestions);
+    if (this.outbox.queue.length || data.revision < this.outbox.revision) return this.onChange();
+    this.data = data;
+    this.outbox.revision = data.revision;
+    this.#answered(data);
+  }
+
+  async pollSuggestions() {
+    this.#offer(await this.api.request(this.data.id, "suggestions"));
+    this.onChange();
+  }
+
+  /** @param {boolean} replaceGold */
+  async finish(replaceGold) {
+    await this.outbox.send();
+    if (this.outbox.queue.length) throw new InvalidEdit("The document can be finished once your edits are saved.");
+    const request = { revision: this.outbox.revision, replace_gold: replaceGold };
+    Object.assign(this.data, await this.api.request(this.data.id, "finish", request), { finished: true });
+    this.onChange();
+  }
+
+  /** @param {SuggestionsData} suggestions */
+  #offer(suggestions) {
+    const changed = JSON.stringify(suggestions.items) !== JSON.stringify(this.data.suggestions.items);
+    this.data.suggestions = suggestions;
+    if (!changed) return;
+    this.graph.suggestions = new Suggestions(suggestions.items, this.graph.own, this.graph.schema);
+    this.version++;
+  }
+
+  /** @param {Entry} entry */
+  #hasType(entry) {
+    const { spans, relations } = this.graph.schema;
+    if (entry.kind === "rejection" || isDetail(entry)) return true;
+    return (entry.kind === "span" || entry.kind === "event" ? spans : relations).has(entry.type);
+  }
+
+  /**
+   * Removing or changing an item must not bring back a suggestion that says what it said.
+   * @param {Operation[]} operations just applied
+   */
+  #rejectUncovered(operations) {
+    const { graph } = this;
+    const { own, suggestions } = graph;
+    const old = operations.flatMap(({ before }) => (before && before.kind !== "rejection" ? before : []));
+    if (!old.length || !suggestions.all.entries.size) return [];
+    own.apply(invert(operations), graph.text.points);
+    const spans = old.flatMap((item) => [item.id, ...referencesOf(item)]).map((id) => graph.spanOf(id));
+    const closed = [...new Set(spans)]
+      .flatMap((span) => suggestions.around(span))
+      .filter(({ id }) => !suggestions.pending(id));
+    own.apply(operations, graph.text.points);
+    return own.record(() => {
+      for (const item of closed) if (suggestions.pending(item.id)) own.put(rejectionOf(item));
+    });
+  }
+
+  /** @param {Operation[]} operations */
+  #save(operations) {
+    this.data.finished = false;
+    this.outbox.add({ id: newId(), operations, context: contextOf(this.graph.own, operations) });
+    if (this.clashes) this.clashes = clashesOf(this.#saved, this.outbox.queue);
+    this.#changed();
+  }
+
+  /** @param {{status?: string, entries?: Entry[]}} answer */
+  #answered({ status, entries } = {}) {
+    this.data.status = status ?? this.data.status;
+    this.clashes = null;
+    if (!entries) return this.onChange();
+    this.graph.own.reset(entries);
+    this.#replay();
+    if (this.outbox.error?.status === 409) {
+      this.#saved = entries;
+      this.clashes = clashesOf(entries, this.outbox.queue);
+      if (!this.clashes.ids.length) return this.settle(true);
+    }
+    this.#changed();
+  }
+
+  /** Show the unsaved edits that fit. The server judges those that do not. */
+  #replay() {
+    for (const { operations } of this.outbox.queue) {
+      try {
+        this.graph.own.apply(operations, this.graph.text.points);
+      } catch (error) {
+        if (!(error instanceof Conflict)) throw error;
+      }
+    }
+  }
+
+  #changed() {
+    this.version++;
+    this.onChange();
+  }
+}

@@ -1,0 +1,39 @@
+/** @import { Child } from "./dom.js" */
+import { byId, fill, h } from "./dom.js";
+
+let timer = 0;
+
+/** @param {string} message */
+export function toast(message) {
+  const element = byId("toast");
+  fill(element, h("p", {}, message));
+  clearTimeout(timer);
+  timer = setTimeout(() => fill(element), 2500 + 40 * message.length);
+}
+
+export function dialogIsOpen() {
+  return byId("dialog").hasAttribute("open");
+}
+
+/**
+ * Ask in a modal dialog. The last answer is the default.
+ * @param {string} title @param {Child[]} body @param {Record<string, string>} answers by value
+ * @returns {Promise<string>} the value chosen, or "" if the dialog was dismissed
+ */
+export function ask(title, body, answers, preferLast = true) {
+  const dialog = /** @type {HTMLDialogElement} */ (byId("dialog"));
+  if (dialog.open) return Promise.resolve("");
+  const buttons = Object.entries(answers).map(([value, text], index, all) => {
+    const preferred = preferLast && index === all.length - 1;
+    return h("button", { value, class: preferred && "primary", autofocus: preferred }, text);
+  });
+  fill(
+    dialog,
+    h("h2", { id: "dialog-title" }, title),
+    h("div", { class: "dialog-body", tabindex: 0, role: "group", "aria-labelledby": "dialog-title" }, ...body),
+    h("form", { method: "dialog" }, ...buttons),
+  );
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
+}
