@@ -105,5 +105,5 @@ class Schema(SchemaPart, frozen=True, kw_only=True):
 
     def type_names(self) -> frozenset[str]:
         """The span types, relation types and roles: all that gold can be complete for."""
-        roles = (role for span in self.spans for role in span.roles)
-        return frozenset(part.name for part in (*self.spans, *self.relations, *roles))
+        roles = (role.name for span in self.spans for role in span.roles)
+        return frozenset(drawn.name for drawn in (*self.spans, *self.relations)).union(roles)

@@ -1,7 +1,7 @@
 """Growing a schema from other schemas and from data. Nothing declared is ever taken away."""
 
-import string
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 from typing import TypeVar
@@ -59,10 +59,10 @@ def with_colours_and_keys(schema: Schema, known: Schema | None = None) -> Schema
 
 
 class _Usage:
-    """How types are used in the data. Dicts keep the order of first use."""
+    """How types are used in the data. The commonest come first, and so get the best keys."""
 
     def __init__(self) -> None:
-        self.spans: dict[str, None] = {}
+        self.spans: Counter[str] = Counter()
         self.relations: dict[str, RelationType] = {}
         self.pairs: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
         self.roles: dict[str, defaultdict[str, set[str]]] = {}
@@ -73,9 +73,9 @@ class _Usage:
         for item in items:
             match item:
                 case Span():
-                    self.spans[item.type] = None
+                    self.spans[item.type] += 1
                 case Event():
-                    self.spans[item.type] = None
+                    self.spans[item.type] += 1
                     roles = self.roles.setdefault(item.type, defaultdict(set))
                     for role, target in item.arguments:
                         roles[role_name(role)].add(types[target])
@@ -97,7 +97,7 @@ class _Usage:
 
     def new_types(self) -> Schema:
         return Schema(
-            spans=tuple(SpanType(name=name) for name in self.spans),
+            spans=tuple(SpanType(name=name) for name, _ in self.spans.most_common()),
             relations=tuple(self.relations.values()),
             attributes=tuple(
                 AttributeType(name=name, values=tuple(sorted(values - {""})))
@@ -119,8 +119,8 @@ class _Usage:
 
 
 def _with_new(parts: tuple[Part, ...], others: tuple[Part, ...]) -> tuple[Part, ...]:
-    names = {part.name for part in parts}
-    return (*parts, *(part for part in others if part.name not in names))
+    names: set[str] = {part.name for part in parts}
+    return parts + tuple(part for part in others if part.name not in names)
 
 
 def _dress(types: tuple[Drawn, ...], colours: Sequence[str], known: set[str]) -> tuple[Drawn, ...]:
@@ -128,10 +128,10 @@ def _dress(types: tuple[Drawn, ...], colours: Sequence[str], known: set[str]) ->
     for drawn in types:
         keys.setdefault(drawn.key, drawn.name)
     # Initials go out first, so that no type loses its own to another's second letter.
-    for choices in (lambda name: name[:1], lambda name: name + string.digits[1:]):
+    for reach in (1, None):
         for drawn in types:
             if drawn.name not in known and drawn.name not in keys.values():
-                letters = (c for c in choices(drawn.name.lower()) if c.isascii() and c.isalnum())
+                letters = re.findall("[a-z0-9]", (drawn.name.lower() + "123456789")[:reach])
                 keys.setdefault(next((c for c in letters if c not in keys), ""), drawn.name)
     key_of = {name: key for key, name in keys.items()}
     used = [drawn.colour for drawn in types]

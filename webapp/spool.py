@@ -9,13 +9,14 @@ from pathlib import Path
 from queue import Empty
 from typing import Any
 
+from django.conf import settings
 from kombu.transport import virtual
 from kombu.utils.json import dumps, loads
 
 
 class Channel(virtual.Channel):
     def _folder(self, queue: str) -> Path:
-        folder = Path(self.connection.client.transport_options["folder"], queue)
+        folder: Path = settings.DATA_DIR / "spool" / queue
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 

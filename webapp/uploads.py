@@ -29,7 +29,7 @@ class SpooledUploadHandler(FileUploadHandler):
     def new_file(self, *args: Any, **kwargs: Any) -> None:
         super().new_file(*args, **kwargs)
         # The request closes it.
-        self.spool = SpooledTemporaryFile(2**20, dir=settings.SCRATCH_DIR)  # noqa: SIM115
+        self.spool = SpooledTemporaryFile(2**20, dir=str(settings.SCRATCH_DIR))  # noqa: SIM115
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> None:
         self.spool.write(raw_data)

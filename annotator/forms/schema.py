@@ -138,7 +138,7 @@ class SpanTypeForm(_DrawnTypeForm):
 class RelationTypeForm(_DrawnTypeForm):
     noun = "relation type"
     rows_title = "Allowed arguments"
-    rows_help = "A link must fit one of these rules. With no rule, or no type ticked on a side, any type fits."
+    rows_help = "A link must fit one of these rules. Where no type is ticked, any fits."
 
     symmetric = forms.BooleanField(required=False, label="Symmetric: it has no direction")
     transitive = forms.BooleanField(

@@ -10,7 +10,8 @@ class SiteCommand(BaseCommand):
 
     requires_system_checks = []
     suppressed_base_arguments = {
-        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color", "--force-color",
+        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback",
+        "--no-color", "--force-color",
     }  # fmt: skip
 
     def execute(self, *args: Any, **options: Any) -> Any:

@@ -67,7 +67,7 @@ class AnnotationSet(models.Model):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
     )
     revision = models.PositiveIntegerField(default=0)
-    # A person's set: the revision that they marked done, and that of the gold they built on or made.
+    # A person's set: the revision marked done, and that of the gold they built on or made.
     finished_revision = models.PositiveIntegerField(null=True)
     gold_revision = models.PositiveIntegerField(default=0)
     # Gold: the types of which every instance is marked.

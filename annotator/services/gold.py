@@ -17,8 +17,8 @@ def gold_sets(project: Project) -> QuerySet[AnnotationSet]:
 def gold_documents(project: Project) -> Iterator[Document]:
     """In batches, so that no cursor stays open while the caller writes files or progress."""
     every_type = project.schema.type_names()
-    rows = gold_sets(project).order_by("document_id")
-    rows = rows.values_list(
+    sets = gold_sets(project).order_by("document_id")
+    rows = sets.values_list(
         "document_id", "document__name", "document__text", "entries_json", "complete_for"
     )
     last = 0

@@ -58,7 +58,7 @@ def remove_type(project: Project, removed: Type) -> None:
 
 
 def _constraint_on(schema: Schema, name: str) -> str | None:
-    holders = (
+    holders: tuple[Type, ...] = (
         *(r for r in schema.relations if any(name in (*e.sources, *e.targets) for e in r.allowed)),
         *(s for s in schema.spans if s.name != name and any(name in r.allowed for r in s.roles)),
         *(attribute for attribute in schema.attributes if name in attribute.targets),

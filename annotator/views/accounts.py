@@ -23,7 +23,9 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         return redirect("login")
     if not constant_time_compare(token, expected):
         raise Http404
-    form = UserCreationForm(posted(request), instance=User(is_superuser=True, is_staff=True))
+    form: UserCreationForm[User] = UserCreationForm(
+        posted(request), instance=User(is_superuser=True, is_staff=True)
+    )
     if form.is_valid():
         login(request, form.save())
         return redirect("projects")

@@ -96,4 +96,4 @@ def editor(request: Request, project_id: int, document_id: int) -> HttpResponse:
 @lru_cache(maxsize=16)
 def _rendered(markdown: str) -> SafeString:
     # This preset escapes raw HTML and drops script links. An image would be fetched from elsewhere.
-    return mark_safe(MarkdownIt("js-default").disable("image").render(markdown))
+    return SafeString(MarkdownIt("js-default").disable("image").render(markdown))

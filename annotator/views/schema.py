@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
+from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from annotator.forms.schema import TYPE_FORMS
@@ -47,6 +48,8 @@ def edit_type(request: Request, project_id: int, section: str) -> HttpResponse:
         if form.is_valid():
             schemas.save_type(project, saved := form.edited(), is_new=not existing)
             messages.success(request, f"{saved.name} is saved.")
+            if "stay" in request.POST:
+                return redirect(f"{request.path}?{urlencode({'name': saved.name})}")
             return redirect("schema", project_id)
     except UserError as error:
         form.add_error(None, str(error))

@@ -59,11 +59,7 @@ def _free_address(host: str, port: int) -> str:
         family, *_, address = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)[0]
         socket.create_server((address[0], port), family=family).close()
     except (OSError, OverflowError) as error:
-        reason = (
-            os.strerror(error.errno)
-            if isinstance(error, OSError) and (error.errno or 0) > 0
-            else error
-        )
+        reason = getattr(error, "strerror", error)
         raise UserError(
             f"Cannot listen on {host}:{port} ({reason}). Try another --port or --host."
         ) from error

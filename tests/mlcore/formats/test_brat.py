@@ -87,7 +87,8 @@ def test_the_tail_of_a_broken_line_is_named_and_the_rest_arrives(read):
     corpus = read(
         {
             "a.txt": "laser\nablation of Cu",
-            "a.ann": "T1\tP 0 14\tlaser\nablation\n#1\tAnnotatorNotes T1\tSee\nthe figure\nT2\tM 18 20\tCu",
+            "a.ann": "T1\tP 0 14\tlaser\nablation\n"
+            "#1\tAnnotatorNotes T1\tSee\nthe figure\nT2\tM 18 20\tCu",
         }
     )
     assert edges(corpus) == [((0, 14),), ((18, 20),)]

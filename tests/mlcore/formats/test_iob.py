@@ -46,7 +46,8 @@ def test_what_the_format_cannot_hold_is_counted():
     "content",
     [
         "Cu\tB-M\nNi\tB-M\nfilm\tI-M\nmelts\tB-P\n",
-        "-DOCSTART- -X- -X- O\n\nCu NN I-NP I-M\nNi NN I-NP B-M\nfilm NN I-NP I-M\nmelts VB I-VP I-P",
+        "-DOCSTART- -X- -X- O\n\n"
+        "Cu NN I-NP I-M\nNi NN I-NP B-M\nfilm NN I-NP I-M\nmelts VB I-VP I-P",
         "Cu S-M\r\nNi B-M\r\nfilm E-M\r\nmelts S-P\r\n",
         "# a comment\ntoken\ttag\nCu\tu-M\nNi\tb-M \nfilm\tl-M\t\nmelts\tu-P\n\n\n",
     ],

@@ -104,7 +104,8 @@ def test_each_span_comes_back_from_iob_or_is_counted_as_lost(document):
 SAMPLES = {
     "a.ann": EVERY_KIND,
     "b.iob": "-DOCSTART- O\n\nCu\tB-M\nfilm\tI-M\n",
-    "c.jsonl": '{"name":"c","text":"Cu","items":[{"kind":"span","id":"a","type":"M","fragments":[[0,2]]}]}',
+    "c.jsonl": '{"name":"c","text":"Cu",'
+    '"items":[{"kind":"span","id":"a","type":"M","fragments":[[0,2]]}]}',
     **{name: content for name, content in FILES.items() if name.endswith(".conf")},
 }
 

@@ -1,0 +1,104 @@
+"""The commands, as processes, with no server running."""
+
+import json
+import shutil
+
+import pytest
+
+from mlcore.annotations import Relation, spans_of
+from mlcore.formats import read_corpus
+from tests.site import ROOT, Site
+
+LABELLED = ROOT / "annotator/demo/labelled"
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """Trained with no parser, as on a closed network."""
+    site = Site(tmp_path_factory.mktemp("commands"), GLOSSATOR_SPACY_MODEL="blank:en")
+    site.run("import", "demo", LABELLED, "--gold")
+    site.training = site.run("train", "demo")
+    return site
+
+
+def test_train_reports_held_out_scores_and_the_missing_parser(trained):
+    assert (
+        "Version 1 is active" in trained.training.stdout and "All spans" in trained.training.stdout
+    )
+    assert "parser" in trained.training.stderr
+
+
+def test_predict_ignores_the_annotations_of_its_input(trained, tmp_path):
+    shutil.copytree(LABELLED, tmp_path / "in")
+    for path in (tmp_path / "in").glob("*.ann"):
+        path.write_text("not even brat")
+    trained.run("predict", "demo", tmp_path / "in", tmp_path / "out")
+    scores = json.loads(trained.run("evaluate", LABELLED, tmp_path / "out", "--json").stdout)
+    assert scores["documents"] == 32
+    assert scores["spans"]["f1"] > 0.7 and scores["relations"]["tp"] > 0
+
+
+def test_predict_keeps_given_spans_and_pairs(trained, tmp_path):
+    def given(folder):
+        return [
+            (spans_of(d.items), {(r.source, r.target) for r in d.items if isinstance(r, Relation)})
+            for d in read_corpus([folder]).documents
+        ]
+
+    trained.run("predict", "demo", LABELLED, tmp_path / "out", "--given", "pairs")
+    for (spans, pairs), (gold_spans, gold_pairs) in zip(
+        given(tmp_path / "out"), given(LABELLED), strict=True
+    ):
+        assert spans == gold_spans and pairs >= gold_pairs
+
+
+@pytest.mark.parametrize("out", ["out", "out.zip", "out.jsonl"])
+def test_export_and_convert_give_back_what_went_in(trained, tmp_path, out):
+    format_name = "jsonl" if out.endswith("jsonl") else "brat"
+    trained.run("export", "DEMO", tmp_path / out, "--format", format_name)
+    trained.run("convert", tmp_path / out, tmp_path / "again", "--format", "brat")
+    assert read_corpus([tmp_path / "again"]).documents == read_corpus([LABELLED]).documents
+
+
+def test_convert_needs_no_data_folder_and_says_what_iob_lost(new_site):
+    done = new_site.run("convert", LABELLED, "out.iob", "--format", "iob")
+    assert "relations: " in done.stderr
+    assert (new_site.folder / "out.iob").read_text().count("-DOCSTART-") == 32
+    assert not (new_site.folder / "data").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["import", "new", "missing"], "no file or folder missing"),
+        (["import", "new", "bad"], "a.ann, line 1"),
+        (["export", "new", "out", "--format", "iob"], "no project called new"),
+        (["predict", "demo", "bad", "bad"], "bad is not empty"),
+        (["evaluate", LABELLED, "bad/other.txt"], "no text in common"),
+    ],
+)
+def test_a_failure_is_one_clear_line(trained, arguments, cause):
+    (trained.folder / "bad").mkdir(exist_ok=True)
+    for name, content in {"a.txt": "Cu", "a.ann": "T1\tM 0 9\tCu", "other.txt": "Ni"}.items():
+        (trained.folder / "bad" / name).write_text(content)
+    done = trained.run(*arguments, check=False)
+    assert done.returncode == 1
+    assert cause in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_scienceie_goes_in_and_comes_out_intact(new_site, corpora):
+    def contents(folder):
+        """Read without the product's reader: texts as bytes, and annotation lines as words."""
+        texts = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.txt")}
+        return texts, {
+            path.relative_to(folder): [
+                line.split() for line in path.read_text().split("\n") if line.strip()
+            ]
+            for path in folder.rglob("*.ann")
+        }
+
+    new_site.run("import", "scienceie", corpora / "scienceie", "--gold")
+    new_site.run("export", "scienceie", "out", "--format", "brat")
+    texts, annotations = contents(new_site.folder / "out")
+    assert len(texts) == 500
+    assert (texts, annotations) == contents(corpora / "scienceie")
