@@ -1,5 +1,6 @@
 """The `glossator` command. What needs no database runs without loading Django."""
 
+import io
 import os
 import sys
 from importlib.metadata import version
@@ -22,6 +23,9 @@ usage: glossator COMMAND [options]
 
 
 def main() -> None:
+    # A type or project name must not crash a report on a terminal that cannot show it.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         _dispatch(sys.argv[1:])
     except (UserError, OSError) as error:

@@ -17,6 +17,12 @@ Body = TypeVar("Body")
 
 
 class CookieAuthentication(SessionAuthentication):
+    def authenticate(self, request: Request) -> tuple[Any, Any] | None:
+        # A page left open must not save one person's edits under the next person's login.
+        found = super().authenticate(request)
+        expected = request.headers.get("X-Glossator-User")
+        return found if found and expected in (None, str(found[0].pk)) else None
+
     def authenticate_header(self, request: Request) -> str:
         # With a challenge DRF answers 401, so the editor can tell an expired login from a refusal.
         return "Cookie"

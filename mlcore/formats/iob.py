@@ -24,6 +24,8 @@ SUFFIXES = (".iob", ".iob1", ".iob2", ".bio", ".bioes", ".bilou", ".conll")
 
 _TAG = rf"O|([BIESLU])[-_]([^\s:\x00]{{1,{MAX_NAME_LENGTH}}})"
 _ROW = re.compile(rf"(?:([^\t]+)\t(?:[^\t]*\t)*|(\S+) +(?:\S+ +){{0,4}}) *(?:{_TAG})", re.I)
+# Tokenizers such as spaCy's make a token of extra white space.
+_BLANK_TOKEN = re.compile(rf"\s+(?:{_TAG})\s*")
 _DOCUMENT_START = re.compile(r"[-=<#\s]*DOC[-_]?START\b", re.I)
 _TOKEN = regex.compile(r"\d+(?:[.,]\d+)+|\w+|(?=[^\s\x1c-\x1f])\X")
 _ABBREVIATIONS = {"al", "ca", "cf", "eq", "eqs", "fig", "figs", "ref", "refs", "vs"}
@@ -46,6 +48,8 @@ def _is_token_line(line: str) -> bool:
 def read_iob(file: SourceFile, text: str, corpus: Corpus) -> list[Document]:
     drafts = [_Draft()]
     for number, line in numbered_lines(text):
+        if _BLANK_TOKEN.fullmatch(line):
+            continue
         line = line.strip()
         if _DOCUMENT_START.match(line):
             drafts.append(_Draft())

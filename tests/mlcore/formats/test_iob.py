@@ -45,7 +45,7 @@ def test_what_the_format_cannot_hold_is_counted():
 @pytest.mark.parametrize(
     "content",
     [
-        "Cu\tB-M\nNi\tB-M\nfilm\tI-M\nmelts\tB-P\n",
+        "Cu\tB-M\nNi\tB-M\n\xa0\tI-M\nfilm\tI-M\nmelts\tB-P\n",
         "-DOCSTART- -X- -X- O\n\n"
         "Cu NN I-NP I-M\nNi NN I-NP B-M\nfilm NN I-NP I-M\nmelts VB I-VP I-P",
         "Cu S-M\r\nNi B-M\r\nfilm E-M\r\nmelts S-P\r\n",
