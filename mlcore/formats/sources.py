@@ -18,6 +18,8 @@ from mlcore.formats import limits
 from mlcore.formats.corpus import BadFilesError, Problem
 
 _JUNK = {"__macosx", "thumbs.db", "desktop.ini"}
+# These hide in plain ASCII, and would turn a formula such as ~{abcd~} into other letters.
+_LIKE_ASCII = ("hz", "utf-7")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -44,11 +46,18 @@ class SourceFile:
             raise self.error(None, f"It cannot be read ({error}).") from error
         # Not charset-normalizer: it takes valid UTF-8 that is rich in symbols for a code page.
         encoding = chardet.detect(
-            data, max_bytes=len(data) + 1, prefer_superset=True, no_match_encoding=None
+            data,
+            max_bytes=len(data) + 1,
+            prefer_superset=True,
+            no_match_encoding=None,
+            exclude_encodings=_LIKE_ASCII,
         )["encoding"]
         if encoding is None:
             raise self.error(None, "It is not text. Save it as plain text in UTF-8.")
-        return data.decode(encoding)
+        try:
+            return data.decode(encoding)
+        except UnicodeError as error:
+            raise self.error(None, f"It is damaged {encoding}. Save it again in UTF-8.") from error
 
     def error(self, line: int | None, message: str) -> BadFilesError:
         return BadFilesError(Problem(self.name, line, message))

@@ -46,6 +46,7 @@ def test_naming_one_file_of_a_brat_document_brings_the_other(folder_of):
         ({"a.txt": b"\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR" + bytes(range(256))}, "not text"),
         ({"a.jsonl": '{"text": "a\\u0000b"}'}, "NUL"),
         ({"a.jsonl": '{"text": "Cu"}\n{"text": 5}'}, "a.jsonl, line 2"),
+        ({"a.txt": "Zinc melts.".encode("utf-16-le")[:-1]}, "damaged"),
         ({"a.pdf": "%PDF"}, "No documents were found. a.pdf"),
     ],
 )
