@@ -1,13 +1,13 @@
-/** @import { Boot, Extent, Label, Thing } from "./state/types.js" */
 /** @import { Graph } from "./state/graph.js" */
 /** @import { Session } from "./state/session.js" */
-import { Api, ApiError } from "./state/api.js";
-import { extentOf } from "./state/entries.js";
-import { Library } from "./state/library.js";
+/** @import { Boot, Extent, Label, Thing } from "./state/types.js" */
+import { extentOf, InvalidEdit } from "./state/entries.js";
+import { Api, ApiError } from "./state/outbox.js";
 import { Schema } from "./state/schema.js";
-import { InvalidEdit } from "./state/set.js";
+import { Library } from "./state/session.js";
+import { toast } from "./view/dialogs.js";
+import { drawPalette } from "./view/bars.js";
 import { afterPaint, byId } from "./view/dom.js";
-import { toast } from "./view/messages.js";
 import { Overlay } from "./view/overlay.js";
 import { Picker } from "./view/picker.js";
 import { showSaveState } from "./view/saving.js";
@@ -46,6 +46,7 @@ export class Editor {
     this.schema = new Schema(boot.project.schema);
     this.library = new Library(this.schema, new Api(boot.user.id), () => this.render());
     this.session = this.library.add(boot.document);
+    drawPalette(this);
     this.sheet = new Sheet(this.session, () => this.overlay.draw());
     this.overlay = new Overlay(this);
     this.picker = new Picker(this.sheet.element);
@@ -128,12 +129,14 @@ export class Editor {
       this.caret = start;
       this.aim = null;
       this.#deselect();
+      return true;
     } catch (error) {
       this.report(error);
+      return false;
     } finally {
       this.#editing = false;
+      this.render();
     }
-    this.render();
   }
 
   /** @param {unknown} error */

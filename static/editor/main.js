@@ -1,19 +1,18 @@
 import { Editor } from "./editor.js";
-import { listenToControls } from "./input/controls.js";
 import { listenToKeys } from "./input/keyboard.js";
-import { listenToPointer } from "./input/pointer.js";
-import { actionBar } from "./view/actionbar.js";
+import { listenToControls, listenToPointer } from "./input/pointer.js";
+import { actionBar, suggestionStatus, toolbar } from "./view/bars.js";
 import { detailsPanel } from "./view/details.js";
+import { toast } from "./view/dialogs.js";
 import { byId } from "./view/dom.js";
 import { findBar } from "./view/find.js";
-import { annotationList } from "./view/list.js";
-import { toast } from "./view/messages.js";
-import { restoreSidebar } from "./view/sidebar.js";
-import { suggestionStatus, toolbar } from "./view/toolbar.js";
+import { annotationList, restoreSidebar } from "./view/sidebar.js";
 
 restoreSidebar();
 const editor = new Editor(JSON.parse(byId("boot").textContent));
-editor.panels = [toolbar, suggestionStatus, actionBar, annotationList, detailsPanel, findBar].map((panel) => panel(editor));
+editor.panels = [toolbar, suggestionStatus, actionBar, annotationList, detailsPanel, findBar].map(
+  (panel) => panel(editor),
+);
 editor.show(editor.session);
 listenToKeys(editor);
 listenToPointer(editor);
@@ -30,7 +29,8 @@ addEventListener("hashchange", followLink);
 
 history.replaceState(editor.session.data.id, "");
 addEventListener("popstate", ({ state }) => {
-  if (state && state !== editor.session.data.id) editor.open(state, false).catch((error) => editor.report(error));
+  if (state && state !== editor.session.data.id)
+    editor.open(state, false).catch((error) => editor.report(error));
 });
 
 // Coming back is when a login may have been renewed, or another tab may have saved.

@@ -2,16 +2,34 @@
 /** @import { Editor } from "../editor.js" */
 /** @import { Label, Link, Thing } from "../state/types.js" */
 import { remove } from "../state/actions.js";
-import { isSymmetric } from "../state/rules.js";
+import { isSymmetric } from "../state/schema.js";
 import { takesDetails } from "../view/details.js";
+import { showKeys, toast } from "../view/dialogs.js";
 import { byId } from "../view/dom.js";
 import { openFind } from "../view/find.js";
-import { showKeys } from "../view/help.js";
-import { toast } from "../view/messages.js";
 import { showSidebar, sidebarTab } from "../view/sidebar.js";
-import { aimEnd, aimLink, retypeLink, reverseLink } from "./links.js";
-import { extendSelection, moveByRow, moveByWord, nudgeSelection, stepAim, stepTo, visitFarEnd } from "./movement.js";
-import { askForFragment, labelEverywhere, nudgeEdge, pickSpanType, pin, removeEverywhere, useSelection } from "./spans.js";
+import {
+  aimEnd,
+  aimLink,
+  askForFragment,
+  labelEverywhere,
+  nudgeEdge,
+  pickSpanType,
+  pin,
+  removeEverywhere,
+  retypeLink,
+  reverseLink,
+  useSelection,
+} from "./annotate.js";
+import {
+  extendSelection,
+  moveByRow,
+  moveByWord,
+  nudgeSelection,
+  stepAim,
+  stepTo,
+  visitFarEnd,
+} from "./movement.js";
 import { acceptRemaining, copyLink, decide, finish, travel } from "./workflow.js";
 
 /**
@@ -50,7 +68,8 @@ function on(fits, run) {
 /** @param {(editor: Editor, label: Label, chord: string) => unknown} run */
 const onLabel = (run) => on(({ kind }) => kind === "label", run);
 /** @param {(editor: Editor, label: Label) => unknown} run */
-const onPhrase = (run) => on(({ kind, span }) => kind === "label" && span.fragments.length === 1, run);
+const onPhrase = (run) =>
+  on(({ kind, span }) => kind === "label" && span.fragments.length === 1, run);
 /** @param {(editor: Editor, link: Link) => unknown} run */
 const onLink = (run) => on(({ kind }) => kind === "link", run);
 
@@ -82,76 +101,231 @@ const turnTo = (which) => (/** @type {Editor} */ editor) => {
 function enterSidebar(editor, tab, selector) {
   showSidebar(tab);
   for (const panel of editor.panels) panel();
-  /** @type {HTMLElement | null} */ (byId("sidebar").querySelector(selector))?.focus();
+  if (selector) /** @type {HTMLElement} */ (byId("sidebar").querySelector(selector)).focus();
 }
+
+/** @param {string} tab @param {string} selector @returns {Command["run"]} */
+const turnSidebar = (tab, selector) => (editor, chord) => {
+  if (sidebarTab() !== tab) return enterSidebar(editor, tab, chord && selector);
+  showSidebar("");
+  editor.sheet.element.focus();
+};
 
 /** @param {string} group @param {Record<string, Omit<Command, "group">>} commands */
 function grouped(group, commands) {
-  return Object.fromEntries(Object.entries(commands).map(([name, command]) => [name, { ...command, group }]));
+  return Object.fromEntries(
+    Object.entries(commands).map(([name, command]) => [name, { ...command, group }]),
+  );
 }
 
 /** Where commands share a key, the first that applies runs. @type {Record<string, Command>} */
 export const COMMANDS = {
   ...grouped("Move", {
-    aimStep: { does: "", keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "[", "]"], when: ({ aim }) => aim?.fits, run: (editor, chord) => stepAim(editor, directionOf(chord)) },
-    word: { does: "By word", ...both(["ArrowLeft", "ArrowRight"]), run: (editor, chord) => moveByWord(editor, directionOf(chord)) },
-    row: { does: "By row", ...both(["ArrowUp", "ArrowDown"]), run: (editor, chord) => moveByRow(editor, directionOf(chord)) },
-    annotation: { does: "By annotation", ...both(["[", "]"]), run: (editor, chord) => stepTo(editor, directionOf(chord), () => true, "Nothing is annotated yet.") },
-    find: { does: "Find in the document", keys: ["/", "Ctrl+f"], listed: ["/", "Ctrl+f"], anywhere: true, run: openFind },
+    aimStep: {
+      does: "",
+      keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "[", "]"],
+      when: ({ aim }) => aim?.fits,
+      run: (editor, chord) => stepAim(editor, directionOf(chord)),
+    },
+    word: {
+      does: "By word",
+      ...both(["ArrowLeft", "ArrowRight"]),
+      run: (editor, chord) => moveByWord(editor, directionOf(chord)),
+    },
+    row: {
+      does: "By row",
+      ...both(["ArrowUp", "ArrowDown"]),
+      run: (editor, chord) => moveByRow(editor, directionOf(chord)),
+    },
+    annotation: {
+      does: "By annotation",
+      ...both(["[", "]"]),
+      run: (editor, chord) =>
+        stepTo(editor, directionOf(chord), () => true, "Nothing is annotated yet."),
+    },
+    find: {
+      does: "Find in the document",
+      keys: ["/", "Ctrl+f"],
+      listed: ["/", "Ctrl+f"],
+      anywhere: true,
+      run: openFind,
+    },
     previous: { does: "Previous document", keys: ["Alt+ArrowLeft"], run: turnTo("previous") },
     next: { does: "Next document", keys: ["Alt+ArrowRight"], run: turnTo("next") },
   }),
   ...grouped("Suggestions", {
-    suggestion: { does: "Previous, next", ...both([",", "."]), run: (editor, chord) => stepTo(editor, directionOf(chord), ({ suggested }) => suggested, "No suggestion is open.") },
-    accept: { does: "Accept and go on", keys: ["Enter"], button: "Accept", ...on(({ suggested }) => suggested, (editor, thing, chord) => decide(editor, thing, true, Boolean(chord))) },
-    reject: { does: "Reject and go on", keys: DELETE, button: "Reject", ...on(({ suggested }) => suggested, (editor, thing, chord) => decide(editor, thing, false, Boolean(chord))) },
+    suggestion: {
+      does: "Previous, next",
+      ...both([",", "."]),
+      run: (editor, chord) =>
+        stepTo(editor, directionOf(chord), ({ suggested }) => suggested, "No suggestion is open."),
+    },
+    accept: {
+      does: "Accept and go on",
+      keys: ["Enter"],
+      button: "Accept",
+      ...on(
+        ({ suggested }) => suggested,
+        (editor, thing, chord) => decide(editor, thing, true, Boolean(chord)),
+      ),
+    },
+    reject: {
+      does: "Reject and go on",
+      keys: DELETE,
+      button: "Reject",
+      ...on(
+        ({ suggested }) => suggested,
+        (editor, thing, chord) => decide(editor, thing, false, Boolean(chord)),
+      ),
+    },
     acceptAll: { does: "Accept all that remain", keys: ["Shift+Enter"], run: acceptRemaining },
   }),
   ...grouped("Spans", {
-    end: { does: "Extend the selection, or move a span's end", ...orWithAlt(["Shift+ArrowLeft", "Shift+ArrowRight"]), run: moveEdge(1) },
+    end: {
+      does: "Extend the selection, or move a span's end",
+      ...orWithAlt(["Shift+ArrowLeft", "Shift+ArrowRight"]),
+      run: moveEdge(1),
+    },
     start: { does: "Move the start of either", ...orWithAlt(["<", ">"]), run: moveEdge(0) },
-    choose: { does: "", keys: ["Enter"], button: "Choose", when: ({ aim, thing, selection }) => aim && (aim.fits ? thing?.kind === "label" && aim.fits(thing) : selection), run: ({ aim }) => aim?.take() },
-    label: { does: "Label the selection", keys: ["Enter"], button: "Label", when: ({ selection, aim }) => selection && !aim, run: useSelection },
-    pin: { does: "Pin a type, or unpin it", keys: ["Shift+p"], run: (editor) => (editor.pinned ? pin(editor, "") : editor.picker.open("Pin a type", [...editor.schema.spans.values()], [], ({ name }) => pin(editor, name))) },
-    retype: { does: "Change the type", keys: ["Shift+c"], button: "Type", ...on(({ kind }) => kind !== "detail", (editor, thing) => (thing.kind === "link" ? retypeLink(editor, thing) : thing.kind === "label" && pickSpanType(editor, thing))) },
-    fragment: { does: "Add a fragment", keys: ["Shift+f"], button: "Fragment", ...onLabel(askForFragment) },
-    labelAll: { does: "Label every occurrence", keys: ["Shift+a"], button: "Label all", ...onPhrase(labelEverywhere) },
-    removeAll: { does: "Remove every occurrence", keys: DELETE.map((key) => `Shift+${key}`), button: "Remove all", ...onPhrase(removeEverywhere) },
+    choose: {
+      does: "",
+      keys: ["Enter"],
+      button: "Choose",
+      when: ({ aim, thing, selection }) =>
+        aim && (aim.fits ? thing?.kind === "label" && aim.fits(thing) : selection),
+      run: ({ aim }) => aim?.take(),
+    },
+    label: {
+      does: "Label the selection",
+      keys: ["Enter"],
+      button: "Label",
+      when: ({ selection, aim }) => selection && !aim,
+      run: useSelection,
+    },
+    pin: {
+      does: "Pin a type, or unpin it",
+      keys: ["Shift+p"],
+      run: (editor) =>
+        editor.pinned
+          ? pin(editor, "")
+          : editor.picker.open("Pin a type", [...editor.schema.spans.values()], [], ({ name }) =>
+              pin(editor, name),
+            ),
+    },
+    retype: {
+      does: "Change the type",
+      keys: ["Shift+c"],
+      button: "Type",
+      ...on(
+        ({ kind }) => kind !== "detail",
+        (editor, thing) =>
+          thing.kind === "link"
+            ? retypeLink(editor, thing)
+            : thing.kind === "label" && pickSpanType(editor, thing),
+      ),
+    },
+    fragment: {
+      does: "Add a fragment",
+      keys: ["Shift+f"],
+      button: "Fragment",
+      ...onLabel(askForFragment),
+    },
+    labelAll: {
+      does: "Label every occurrence",
+      keys: ["Shift+a"],
+      button: "Label all",
+      ...onPhrase(labelEverywhere),
+    },
+    removeAll: {
+      does: "Remove every occurrence",
+      keys: DELETE.map((key) => `Shift+${key}`),
+      button: "Remove all",
+      ...onPhrase(removeEverywhere),
+    },
   }),
   ...grouped("Links", {
-    link: { does: "Link from this span; arrows choose the other", keys: ["Shift+l"], button: "Link", ...onLabel((editor, { id }) => {
-      aimLink(editor, id);
-      stepAim(editor, 1);
-    }) },
-    reverse: { does: "Reverse", keys: ["Shift+r"], button: "Reverse", ...on((thing, { graph }) => thing.kind === "link" && !isSymmetric(graph, thing), reverseLink) },
+    link: {
+      does: "Link from this span; arrows choose the other",
+      keys: ["Shift+l"],
+      button: "Link",
+      ...onLabel((editor, { id }) => {
+        aimLink(editor, id);
+        stepAim(editor, 1);
+      }),
+    },
+    reverse: {
+      does: "Reverse",
+      keys: ["Shift+r"],
+      button: "Reverse",
+      ...on((thing, { graph }) => thing.kind === "link" && !isSymmetric(graph, thing), reverseLink),
+    },
     source: { does: "Move the source", keys: ["Shift+s"], button: "Source", ...moveEnd("source") },
     target: { does: "Move the target", keys: ["Shift+t"], button: "Target", ...moveEnd("target") },
-    farEnd: { does: "Scroll to the other end", keys: ["Shift+o"], button: "Other end", ...onLink((editor, link) => visitFarEnd(editor, [link.source, link.target])) },
+    farEnd: {
+      does: "Scroll to the other end",
+      keys: ["Shift+o"],
+      button: "Other end",
+      ...onLink((editor, link) => visitFarEnd(editor, [link.source, link.target])),
+    },
   }),
   ...grouped("Any annotation", {
-    details: { does: "Attributes, note and references", keys: ["Shift+d"], button: "Details", ...on(takesDetails, (editor) => enterSidebar(editor, sidebarTab() || "annotations", "#details [name]")) },
-    copyLink: { does: "Copy a link to it", keys: ["Shift+u"], button: "Copy link", ...on(() => true, copyLink) },
-    remove: { does: "Delete", keys: DELETE, button: "Delete", ...on(({ suggested }) => !suggested, (editor, thing) => editor.edit((graph) => remove(graph, thing))) },
-    cancel: { does: "Cancel, or let go", keys: ["Escape"], run: (editor) => {
-      const from = editor.aim?.from ?? "";
-      if (!from && !editor.thing && !editor.selection) editor.pinned = "";
-      editor.aim = null;
-      editor.focus(from);
-    } },
+    details: {
+      does: "Attributes, note and references",
+      keys: ["Shift+d"],
+      button: "Details",
+      ...on(takesDetails, (editor) =>
+        enterSidebar(editor, sidebarTab() || "annotations", "#details [name]"),
+      ),
+    },
+    copyLink: {
+      does: "Copy a link to it",
+      keys: ["Shift+u"],
+      button: "Copy link",
+      ...on(() => true, copyLink),
+    },
+    remove: {
+      does: "Delete",
+      keys: DELETE,
+      button: "Delete",
+      ...on(
+        ({ suggested }) => !suggested,
+        (editor, thing) => editor.edit((graph) => remove(graph, thing)),
+      ),
+    },
+    cancel: {
+      does: "Cancel, or let go",
+      keys: ["Escape"],
+      run: (editor) => {
+        const from = editor.aim?.from ?? "";
+        if (!from && !editor.thing && !editor.selection) editor.pinned = "";
+        editor.aim = null;
+        editor.focus(from);
+      },
+    },
   }),
   ...grouped("Document", {
     undo: { does: "Undo", keys: ["Ctrl+z"], run: (editor) => travel(editor, -1) },
     redo: { does: "Redo", keys: ["Ctrl+Shift+z", "Ctrl+y"], run: (editor) => travel(editor, 1) },
-    finish: { does: "Mark done and go on", keys: ["Ctrl+Enter"], anywhere: true, run: (editor) => {
-      editor.sheet.element.focus({ preventScroll: true });
-      return finish(editor);
-    } },
-    annotations: { does: "Filter the list of annotations", keys: ["Shift+i"], run: (editor) => enterSidebar(editor, "annotations", "#list-query") },
-    guidelines: { does: "Read the guidelines", keys: ["Shift+g"], run: (editor) => enterSidebar(editor, "guidelines", "#guidelines") },
-    sidebar: { does: "Show or hide the side panel", keys: ["Shift+b"], run: (editor) => {
-      showSidebar(sidebarTab() ? "" : "annotations");
-      editor.render();
-    } },
+    finish: {
+      does: "Mark done and go on",
+      keys: ["Ctrl+Enter"],
+      anywhere: true,
+      run: (editor) => {
+        editor.sheet.element.focus({ preventScroll: true });
+        return finish(editor);
+      },
+    },
+    annotations: {
+      does: "Show or hide the list of annotations",
+      keys: ["Shift+i"],
+      run: turnSidebar("annotations", "#list-query"),
+    },
+    guidelines: {
+      does: "Show or hide the guidelines",
+      keys: ["Shift+g"],
+      run: turnSidebar("guidelines", "#guidelines"),
+    },
+
     help: { does: "These keys", keys: ["?"], run: () => showKeys(Object.values(COMMANDS)) },
   }),
 };

@@ -1,9 +1,8 @@
 /** @import { Editor } from "../editor.js" */
 import { retype } from "../state/actions.js";
-import { dialogIsOpen } from "../view/messages.js";
+import { dialogIsOpen } from "../view/dialogs.js";
+import { labelSelection, retypeLink } from "./annotate.js";
 import { COMMANDS, perform } from "./commands.js";
-import { retypeLink } from "./links.js";
-import { labelSelection } from "./spans.js";
 
 /**
  * A key press as the commands write it. Shift is left out where it only makes a sign, as in `?`.
@@ -28,7 +27,8 @@ function chordOf(event) {
 /** Take over a selection that touch, a screen reader or caret browsing made. @param {Editor} editor */
 export function adoptSelection(editor) {
   const native = editor.sheet.selected();
-  const extent = native && String(native) !== String(editor.selection) && editor.graph.text.snap(native);
+  const extent =
+    native && String(native) !== String(editor.selection) && editor.graph.text.snap(native);
   if (extent) editor.select(extent);
 }
 
@@ -51,13 +51,17 @@ export function listenToKeys(editor) {
     const chord = chordOf(event);
     if (editor.picker.isOpen && editor.picker.handle(event, chord)) return;
 
-    const inText = editor.picker.isOpen || target === editor.sheet.element || target === document.body;
+    const inText =
+      editor.picker.isOpen || target === editor.sheet.element || target === document.body;
     const typing = !inText && target.matches("input:not([type=checkbox]), textarea, select");
     if (!inText && chord === "Escape") return editor.sheet.element.focus({ preventScroll: true });
     if (!inText && /^(Enter|Arrow)/.test(chord)) return;
     if (!typing) adoptSelection(editor);
     const command = Object.values(COMMANDS).find(
-      ({ keys, when, anywhere }) => keys.includes(chord) && (!typing || (anywhere && chord.length > 1)) && (!when || when(editor)),
+      ({ keys, when, anywhere }) =>
+        keys.includes(chord) &&
+        (!typing || (anywhere && chord.length > 1)) &&
+        (!when || when(editor)),
     );
     const typeKey = !typing && /^[a-z0-9]$/.test(chord);
     if (!command && !typeKey) return;

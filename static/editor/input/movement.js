@@ -1,8 +1,8 @@
 // Moving the selection and the focus by key.
 /** @import { Editor } from "../editor.js" */
 /** @import { Extent, Thing } from "../state/types.js" */
-import { toast } from "../view/messages.js";
-import { nudged } from "./spans.js";
+import { toast } from "../view/dialogs.js";
+import { nudged } from "./annotate.js";
 
 const WORDLIKE = /[\p{L}\p{N}\p{So}]/u;
 
@@ -16,7 +16,10 @@ function moveTo(editor, extent, pivot, shown = extent?.[0] ?? 0) {
 
 /** @param {Editor} editor @param {number} direction */
 export function moveByWord(editor, direction) {
-  moveTo(editor, editor.graph.text.step(editor.place[direction > 0 ? 1 : 0], direction, false, WORDLIKE));
+  moveTo(
+    editor,
+    editor.graph.text.step(editor.place[direction > 0 ? 1 : 0], direction, false, WORDLIKE),
+  );
 }
 
 /** @param {Editor} editor @param {number} direction */
@@ -31,12 +34,20 @@ export function moveByRow(editor, direction) {
   };
   const here = rowAt(start);
   const x = here.range([start, start + 1]).getBoundingClientRect().right;
-  const beyond = graph.text.step(direction > 0 ? here.row.end : here.row.start, direction, false, WORDLIKE);
+  const beyond = graph.text.step(
+    direction > 0 ? here.row.end : here.row.start,
+    direction,
+    false,
+    WORDLIKE,
+  );
   if (!beyond) return;
   const there = rowAt(beyond[0]);
   const at = sheet.offsetAt(x, there.line.getBoundingClientRect().top);
   const after = graph.text.step(at, 1, false, WORDLIKE);
-  moveTo(editor, after && after[0] < there.row.end ? after : graph.text.step(at, -1, false, WORDLIKE));
+  moveTo(
+    editor,
+    after && after[0] < there.row.end ? after : graph.text.step(at, -1, false, WORDLIKE),
+  );
 }
 
 /** Move the edge of the selection that is away from where it began.
@@ -52,7 +63,8 @@ export function extendSelection(editor, direction, byCharacter) {
 
 /** @param {Editor} editor @param {number} side @param {number} direction @param {boolean} byCharacter */
 export function nudgeSelection(editor, side, direction, byCharacter) {
-  if (editor.selection) moveTo(editor, nudged(editor, editor.selection, side, direction, byCharacter));
+  if (editor.selection)
+    moveTo(editor, nudged(editor, editor.selection, side, direction, byCharacter));
 }
 
 /** Focus the next thing that passes a test. @param {Editor} editor @param {number} direction
@@ -69,7 +81,15 @@ export function stepTo(editor, direction, wanted, otherwise) {
 /** Go to the next label that the waiting command can take. @param {Editor} editor @param {number} direction */
 export function stepAim(editor, direction) {
   const fits = editor.aim?.fits;
-  if (stepTo(editor, direction, (thing) => thing.kind === "label" && Boolean(fits?.(thing)), "The schema allows no link to any label here.")) return;
+  if (
+    stepTo(
+      editor,
+      direction,
+      (thing) => thing.kind === "label" && Boolean(fits?.(thing)),
+      "The schema allows no link to any label here.",
+    )
+  )
+    return;
   editor.aim = null;
   editor.render();
 }

@@ -1,9 +1,9 @@
 /** @import { Editor } from "../editor.js" */
 /** @import { Extent, Label } from "../state/types.js" */
 import { byId } from "../view/dom.js";
+import { aimEnd, aimLink, labelSelection, pin, setFragment, useSelection } from "./annotate.js";
 import { COMMANDS, perform } from "./commands.js";
-import { aimEnd, aimLink } from "./links.js";
-import { setFragment, useSelection } from "./spans.js";
+import { adoptSelection } from "./keyboard.js";
 
 const DRAG_DISTANCE = 5;
 const SCROLL_ZONE = 30;
@@ -27,8 +27,12 @@ export function listenToPointer(editor) {
     getSelection()?.removeAllRanges();
     sheet.element.focus({ preventScroll: true });
     const { thing } = editor;
-    if (grip && thing?.kind === "label") dragEdge(editor, event, thing, Number(grip.fragment), Number(grip.side));
-    else if (grip && thing?.kind === "link") dragLink(editor, event, () => aimEnd(editor, thing, grip.end === "source" ? "source" : "target"));
+    if (grip && thing?.kind === "label")
+      dragEdge(editor, event, thing, Number(grip.fragment), Number(grip.side));
+    else if (grip && thing?.kind === "link")
+      dragLink(editor, event, () =>
+        aimEnd(editor, thing, grip.end === "source" ? "source" : "target"),
+      );
     else if (editor.aim?.fits) choose(editor, id);
     else {
       editor.aim = null;
@@ -60,29 +64,46 @@ function track(start, move, end) {
   const control = new AbortController();
   const { signal } = control;
   let moved = false;
-  addEventListener("mousemove", (event) => {
-    moved ||= Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) >= DRAG_DISTANCE;
-    if (moved) move(event);
-  }, { signal });
-  addEventListener("mouseup", (event) => {
-    control.abort();
-    end(event, moved);
-  }, { signal });
+  addEventListener(
+    "mousemove",
+    (event) => {
+      moved ||=
+        Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) >= DRAG_DISTANCE;
+      if (moved) move(event);
+    },
+    { signal },
+  );
+  addEventListener(
+    "mouseup",
+    (event) => {
+      control.abort();
+      end(event, moved);
+    },
+    { signal },
+  );
 }
 
 /** @param {Editor} editor @param {MouseEvent} event */
 function scrollAtEdges({ sheet: { element } }, { clientY }) {
   const { top, bottom } = element.getBoundingClientRect();
-  element.scrollTop += Math.min(0, clientY - top - SCROLL_ZONE / 3) + Math.max(0, clientY - bottom + SCROLL_ZONE / 3);
+  element.scrollTop +=
+    Math.min(0, clientY - top - SCROLL_ZONE / 3) + Math.max(0, clientY - bottom + SCROLL_ZONE / 3);
 }
 
 /** The innermost label on the text under the mouse. @param {Editor} editor @param {MouseEvent} event */
 function labelUnder(editor, { clientX, clientY }) {
   const { graph, sheet } = editor;
   const at = sheet.offsetAt(clientX, clientY);
-  const labels = graph.spansAt(graph.text.toPoints([at, at])).map((span) => graph.labelsOn(span)[0]);
+  const labels = graph
+    .spansAt(graph.text.toPoints([at, at]))
+    .map((span) => graph.labelsOn(span)[0]);
   return labels.findLast((label) =>
-    editor.overlay.rectsOf(label).some(({ left, right, top, bottom }) => left <= clientX && clientX <= right && top <= clientY && clientY <= bottom),
+    editor.overlay
+      .rectsOf(label)
+      .some(
+        ({ left, right, top, bottom }) =>
+          left <= clientX && clientX <= right && top <= clientY && clientY <= bottom,
+      ),
   );
 }
 
@@ -108,24 +129,33 @@ function selectText(editor, start) {
     editor.render();
   }
   sheet.holding = true;
-  track(start, () => sheet.element.classList.add("selecting"), (event) => {
-    sheet.holding = false;
-    sheet.element.classList.remove("selecting");
-    const native = sheet.selected();
-    const extent = native && graph.text.snap(native, event.altKey);
-    if (extent && !editor.aim?.fits) {
-      const ranges = sheet.ranges(extent);
-      const [first, last] = [ranges[0], ranges[ranges.length - 1]];
-      getSelection()?.setBaseAndExtent(first.startContainer, first.startOffset, last.endContainer, last.endOffset);
-      editor.select(extent);
-      return useSelection(editor);
-    }
-    if (native) getSelection()?.removeAllRanges();
-    const id = labelUnder(editor, event)?.id ?? "";
-    if (editor.aim?.fits) return choose(editor, id);
-    if (!editor.aim) editor.focus(native ? "" : id, false);
-    editor.caret = graph.text.unitAt(sheet.offsetAt(event.clientX, event.clientY))[0];
-  });
+  track(
+    start,
+    () => sheet.element.classList.add("selecting"),
+    (event) => {
+      sheet.holding = false;
+      sheet.element.classList.remove("selecting");
+      const native = sheet.selected();
+      const extent = native && graph.text.snap(native, event.altKey);
+      if (extent && !editor.aim?.fits) {
+        const ranges = sheet.ranges(extent);
+        const [first, last] = [ranges[0], ranges[ranges.length - 1]];
+        getSelection()?.setBaseAndExtent(
+          first.startContainer,
+          first.startOffset,
+          last.endContainer,
+          last.endOffset,
+        );
+        editor.select(extent);
+        return useSelection(editor);
+      }
+      if (native) getSelection()?.removeAllRanges();
+      const id = labelUnder(editor, event)?.id ?? "";
+      if (editor.aim?.fits) return choose(editor, id);
+      if (!editor.aim) editor.focus(native ? "" : id, false);
+      editor.caret = graph.text.unitAt(sheet.offsetAt(event.clientX, event.clientY))[0];
+    },
+  );
 }
 
 /** @param {Editor} editor @param {MouseEvent} start @param {() => void} takeAim */
@@ -149,7 +179,8 @@ function dragLink(editor, start, takeAim) {
     },
     (event, moved) => {
       line.setAttribute("d", "");
-      if (moved && editor.aim) choose(editor, idAt(event.target) || (labelUnder(editor, event)?.id ?? ""));
+      if (moved && editor.aim)
+        choose(editor, idAt(event.target) || (labelUnder(editor, event)?.id ?? ""));
     },
   );
 }
@@ -174,8 +205,35 @@ function dragEdge(editor, start, label, index, side) {
       const { preview } = overlay;
       overlay.preview = null;
       sheet.element.classList.remove("selecting");
-      if (preview && editor.focusId === label.id && String(preview) !== String(old)) setFragment(editor, label, index, preview);
+      if (preview && editor.focusId === label.id && String(preview) !== String(old))
+        setFragment(editor, label, index, preview);
       else overlay.draw();
     },
   );
+}
+
+const CONTROL = "[data-command], [data-type]";
+
+/** The buttons around the text. @param {Editor} editor */
+export function listenToControls(editor) {
+  // A click leaves the selection and the keyboard with the text.
+  document.addEventListener("mousedown", (event) => {
+    if (!(event.target instanceof Element)) return;
+    if (!event.target.closest("#picker")) editor.picker.close();
+    if (!event.target.closest(CONTROL)) return;
+    event.preventDefault();
+    editor.sheet.element.focus({ preventScroll: true });
+  });
+  document.addEventListener("click", ({ target }) => {
+    const control = target instanceof Element && target.closest(CONTROL);
+    if (!(control instanceof HTMLElement)) return;
+    const { command: name = "", type } = control.dataset;
+    // These buttons are about to be replaced, which would drop the focus.
+    if (control.closest("#actions, #suggestion-actions"))
+      editor.sheet.element.focus({ preventScroll: true });
+    adoptSelection(editor);
+    if (type) return (editor.selection ? labelSelection : pin)(editor, type);
+    const command = COMMANDS[name];
+    if (!command.when || command.when(editor)) perform(editor, command);
+  });
 }

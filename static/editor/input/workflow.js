@@ -2,30 +2,28 @@
 /** @import { Editor } from "../editor.js" */
 /** @import { Thing } from "../state/types.js" */
 import { accept, acceptAll, remove } from "../state/actions.js";
-import { ApiError } from "../state/api.js";
 import { count } from "../state/describe.js";
+import { ApiError } from "../state/outbox.js";
+import { ask, toast } from "../view/dialogs.js";
 import { h } from "../view/dom.js";
-import { ask, toast } from "../view/messages.js";
 
 /** Accept or reject a suggestion. By key, that goes on to the next one.
  * @param {Editor} editor @param {Thing} thing @param {boolean} accepted @param {boolean} goOn */
 export function decide(editor, thing, accepted, goOn) {
-  const { graph, session } = editor;
-  const steps = session.done.length;
-  editor.edit(() => (accepted ? accept(graph, thing.item.id) : remove(graph, thing)));
-  const next = goOn && session.done.length > steps && graph.next(thing, 1, ({ suggested }) => suggested);
+  const { graph } = editor;
+  const worked = editor.edit(() =>
+    accepted ? accept(graph, thing.item.id) : remove(graph, thing),
+  );
+  const next = goOn && worked && graph.next(thing, 1, ({ suggested }) => suggested);
   if (next) editor.focus(next.id);
 }
 
-/** Returns how many could not be accepted. @param {Editor} editor */
+/** Returns whether it worked. @param {Editor} editor */
 export function acceptRemaining(editor) {
-  const { graph } = editor;
-  const open = graph.undecided();
-  editor.edit(() => acceptAll(graph, open));
-  const left = graph.undecided().length;
-  const unknown = left ? ` ${left} must first be given a type that the schema has.` : "";
-  toast(`Accepted ${count(open.length - left, "suggestion")}.${unknown}`);
-  return left;
+  const open = editor.graph.undecided();
+  const worked = editor.edit((graph) => acceptAll(graph, open));
+  if (worked) toast(`Accepted ${count(open.length, "suggestion")}.`);
+  return worked;
 }
 
 /** Undo (-1) or redo (1), and show where. @param {Editor} editor @param {number} direction */
@@ -34,9 +32,13 @@ export function travel(editor, direction) {
   editor.aim = null;
   const operations = editor.session.travel(direction);
   const changed = operations.flatMap(({ id }) => graph.thing(id) ?? []);
-  const shown = changed.find(({ id }) => id === thing?.id) ?? changed.find(({ kind }) => kind === "link") ?? changed[0];
+  const shown =
+    changed.find(({ id }) => id === thing?.id) ??
+    changed.find(({ kind }) => kind === "link") ??
+    changed[0];
   if (operations.length < 20 && shown?.kind !== "detail" && shown) return editor.focus(shown.id);
-  const gone = operations.length < 20 && operations.find(({ before }) => before?.kind === "span")?.before;
+  const gone =
+    operations.length < 20 && operations.find(({ before }) => before?.kind === "span")?.before;
   if (gone && gone.kind === "span") editor.sheet.reveal(graph.text.toUnits(gone.fragments[0])[0]);
   editor.focus(editor.focusId, false);
 }
@@ -46,11 +48,19 @@ export async function finish(editor) {
   const { session, graph } = editor;
   const open = graph.undecided().length;
   if (open) {
-    const body = h("p", {}, "Undecided suggestions are left out of the gold: they are not exported, and the model learns that text as unmarked.");
-    const answers = { review: "Review them", accept: "Accept all and finish", leave: "Finish without them" };
+    const body = h(
+      "p",
+      {},
+      "Undecided suggestions are left out of the gold: they are not exported, and the model learns that text as unmarked.",
+    );
+    const answers = {
+      review: "Review them",
+      accept: "Accept all and finish",
+      leave: "Finish without them",
+    };
     const answer = await ask(`${count(open, "suggestion")} undecided`, [body], answers);
     if (answer === "review") editor.focus(graph.next(0, 1, ({ suggested }) => suggested)?.id ?? "");
-    if (!answer || answer === "review" || (answer === "accept" && acceptRemaining(editor))) return;
+    if (!answer || answer === "review" || (answer === "accept" && !acceptRemaining(editor))) return;
   }
   try {
     await session.finish(false);
@@ -60,13 +70,16 @@ export async function finish(editor) {
       return toast("Another tab has changed this document. Look it over, then finish again.");
     }
     if (!(error instanceof ApiError) || error.code !== "gold_changed") throw error;
-    const answer = await ask("The gold has changed", [h("p", {}, error.message)], { replace: "Replace the gold with mine", "": "Cancel" });
+    const answer = await ask("The gold has changed", [h("p", {}, error.message)], {
+      replace: "Replace the gold with mine",
+      "": "Cancel",
+    });
     if (!answer) return;
     await session.finish(true);
   }
   const { name, notice, next_to_do: next } = session.data;
   toast(notice || `${name} is done.${next ? "" : " No other document is waiting."}`);
-  if (next && editor.session === session) await editor.open(next);
+  await (next && editor.session === session ? editor.open(next) : session.refresh());
 }
 
 /** @param {Editor} editor @param {Thing} thing */

@@ -16,8 +16,8 @@ export function collide(a, b, margin = 0) {
 
 /** A stretch of some size as near to a centre as the row allows.
  * @param {number} centre @param {number} size @param {number} width */
-export function centred(centre, size, width) {
-  const left = Math.round(Math.max(0, Math.min(centre - size / 2, width - size)));
+export function centred(centre, size, width, margin = 0) {
+  const left = Math.round(Math.max(-margin, Math.min(centre - size / 2, width + margin - size)));
   return { left, right: left + size };
 }
 
@@ -38,7 +38,12 @@ export function placeLabels(rows, marks, linked, locate, width) {
       const holds = mark.start < end || row === rows.length - 1;
       if (!holds || (mark.end <= start && mark.start < start)) return [];
       const runs = locate(row, [Math.max(start, mark.start), Math.min(end, mark.end)]);
-      return { row, runs, left: Math.min(...runs.map((run) => run[0])), right: Math.max(...runs.map((run) => run[1])) };
+      return {
+        row,
+        runs,
+        left: Math.min(...runs.map((run) => run[0])),
+        right: Math.max(...runs.map((run) => run[1])),
+      };
     });
     const home = crossed.find(({ left, right }) => right - left >= mark.width) ?? crossed[0];
     for (const piece of crossed) {
@@ -47,19 +52,31 @@ export function placeLabels(rows, marks, linked, locate, width) {
       /** @param {number} bottom */
       const at = (bottom) => {
         const top = bottom + BRACKET_HEIGHT;
-        return { bracket: { left, right, bottom, top }, label: label ? { ...label, bottom: top, top: top + LABEL_HEIGHT } : null };
+        return {
+          bracket: { left, right, bottom, top },
+          label: label ? { ...label, bottom: top, top: top + LABEL_HEIGHT } : null,
+        };
       };
       const taken = placed[row].flatMap(boxesOf);
       const floors = [0, ...taken.map((box) => box.top + TIER_GAP)].sort((a, b) => a - b);
       // A bracket passes over the label of a span that it shares text with, never under it.
-      const shared = placed[row].filter((other) => other.mark.start < mark.end && mark.start < other.mark.end);
-      const solid = shared.flatMap(({ bracket, label: box }) => (box ? { ...box, bottom: bracket.bottom } : []));
+      const shared = placed[row].filter(
+        (other) => other.mark.start < mark.end && mark.start < other.mark.end,
+      );
+      const solid = shared.flatMap(({ bracket, label: box }) =>
+        box ? { ...box, bottom: bracket.bottom } : [],
+      );
       const floor = floors.find((bottom) => {
         const { bracket, label: box } = at(bottom);
         if ([...taken, ...solid].some((other) => collide(other, bracket, -1))) return false;
         return !box || !taken.some((other) => collide(other, box, 2));
       });
-      placed[row].push({ mark, runs, ...at(floor ?? 0), open: [piece !== crossed[0], piece !== crossed.at(-1)] });
+      placed[row].push({
+        mark,
+        runs,
+        ...at(floor ?? 0),
+        open: [piece !== crossed[0], piece !== crossed.at(-1)],
+      });
     }
   }
   return placed;

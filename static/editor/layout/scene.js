@@ -2,8 +2,7 @@
 /** @import { Link, Thing } from "../state/types.js" */
 /** @import { Arc, Block, Look, Mark, Measure, Scene } from "./types.js" */
 import { confidenceOf, detailText, nameOf, originOf, quoteOf } from "../state/describe.js";
-import { isSymmetric, problemOf, typeOf } from "../state/rules.js";
-import { titleOf } from "../state/schema.js";
+import { isSymmetric, problemOf, titleOf, typeOf } from "../state/schema.js";
 import { shorten } from "../state/text.js";
 
 const PADDING = { label: 12, caption: 8 };
@@ -24,10 +23,15 @@ export function sceneOf(graph, block, measure) {
   /** @type {Map<string, Link>} */
   const links = new Map();
   /** @param {string} text @param {"label" | "caption"} font */
-  const words = (text, font) => ({ text, width: text ? Math.ceil(measure(text, font)) + PADDING[font] : 0 });
+  const words = (text, font) => ({
+    text,
+    width: text ? Math.ceil(measure(text, font)) + PADDING[font] : 0,
+  });
 
   for (const span of graph.spansAt(graph.text.toPoints([block.start, block.end]))) {
-    const fragments = span.fragments.map((part) => graph.text.toUnits(part)).sort((a, b) => a[0] - b[0]);
+    const fragments = span.fragments
+      .map((part) => graph.text.toUnits(part))
+      .sort((a, b) => a[0] - b[0]);
     graph.labelsOn(span).forEach((label, place) => {
       const { look, text } = appearanceOf(graph, label);
       let previous = -1;
@@ -38,11 +42,25 @@ export function sceneOf(graph, block, measure) {
         if (first) anchors.set(label.id, marks.length);
         if (previous >= 0) {
           const classes = `${look.classes} joint`;
-          arcs.push({ ...look, classes, from: previous, to: marks.length, arrow: false, caption: words("", "caption"), stubs: null });
+          arcs.push({
+            ...look,
+            classes,
+            from: previous,
+            to: marks.length,
+            arrow: false,
+            caption: words("", "caption"),
+            stubs: null,
+          });
         }
         previous = marks.length;
         const shown = first ? text : `… ${shortTitle(graph, label)}`;
-        marks.push({ ...look, ...words(shown, "label"), start, end, span: first && !place ? span.id : "" });
+        marks.push({
+          ...look,
+          ...words(shown, "label"),
+          start,
+          end,
+          span: first && !place ? span.id : "",
+        });
       });
     });
     for (const link of graph.linksAt(span)) links.set(link.id, link);
@@ -54,8 +72,16 @@ export function sceneOf(graph, block, measure) {
     const { look, text } = appearanceOf(graph, link);
     const arrow = !isSymmetric(graph, link);
     /** @param {string} sign @param {string} other */
-    const stub = (sign, other) => words(`${text} ${arrow ? sign : "↔"} ${quoteOf(graph, other, 24)}`, "caption");
-    arcs.push({ ...look, from, to, arrow, caption: words(text, "caption"), stubs: [stub("→", link.target), stub("←", link.source)] });
+    const stub = (sign, other) =>
+      words(`${text} ${arrow ? sign : "↔"} ${quoteOf(graph, other, 24)}`, "caption");
+    arcs.push({
+      ...look,
+      from,
+      to,
+      arrow,
+      caption: words(text, "caption"),
+      stubs: [stub("→", link.target), stub("←", link.source)],
+    });
   }
   return { marks, arcs };
 }
@@ -71,7 +97,9 @@ function appearanceOf(graph, thing) {
   const details = graph.detailsOf(thing);
   const problem = [thing, ...details].map((part) => problemOf(graph, part)).find(Boolean);
   const attributes = details.flatMap(({ item, suggested }) =>
-    item.kind === "attribute" ? `${item.value || item.type}${suggested && !thing.suggested ? "?" : ""}` : [],
+    item.kind === "attribute"
+      ? `${item.value || item.type}${suggested && !thing.suggested ? "?" : ""}`
+      : [],
   );
   const text = [
     problem && "!",
@@ -81,7 +109,11 @@ function appearanceOf(graph, thing) {
     details.some(({ item }) => item.kind === "note") && "¶",
     thing.suggested && (confidenceOf(thing.item) || "?"),
   ];
-  const title = [`${nameOf(graph, thing)}. ${originOf(thing)}`, ...details.map(({ item }) => detailText(item)), problem];
+  const title = [
+    `${nameOf(graph, thing)}. ${originOf(thing)}`,
+    ...details.map(({ item }) => detailText(item)),
+    problem,
+  ];
   return {
     text: text.filter(Boolean).join(" "),
     look: {

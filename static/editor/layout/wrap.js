@@ -1,12 +1,49 @@
-// Break a block into rows, with as much space between words as their labels and short arcs need.
+// Cut a text into blocks, and a block into rows with the space that labels and short arcs need.
 /** @import { DocumentText } from "../state/text.js" */
 /** @import { Block, Mark, Measure, Row, Scene } from "./types.js" */
 import { bisect } from "../state/text.js";
 
+const LONGEST = 3000;
+
+/** Cut a text at its line breaks, and a very long line after a sentence. @param {DocumentText} text */
+export function blocksOf(text) {
+  const { value } = text;
+  /** @type {Block[]} */
+  const blocks = [];
+  const breaks = /\r\n|[\n\r\u2028\u2029]|$/g;
+  for (let start = 0, line = 1; start < value.length || line === 1; line++) {
+    breaks.lastIndex = start;
+    const { index: end, 0: ending } = /** @type {RegExpExecArray} */ (breaks.exec(value));
+    let continued = false;
+    for (; end - start > LONGEST; continued = true) {
+      const cut = cutNear(text, start + LONGEST / 2);
+      blocks.push({ start, end: cut, line, continued });
+      start = cut;
+    }
+    blocks.push({ start, end, line, continued });
+    start = end + ending.length;
+  }
+  return blocks;
+}
+
+/** @param {DocumentText} text @param {number} at */
+function cutNear(text, at) {
+  const ahead = text.value.slice(at, at + LONGEST / 3);
+  const found = /\p{Ll}{3}[.?!] +(?=\p{Lu})|[。？！]/u.exec(ahead) ?? / +/.exec(ahead);
+  return found ? at + found.index + found[0].length : text.unitAt(at, true)[1];
+}
+
+/** Whether the first letter is of a script written from the right. @param {string} text */
+export function isRightToLeft(text) {
+  return /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/.test(/\p{L}/u.exec(text)?.[0] ?? "");
+}
+
 const LABEL_GAP = 5;
 const ARROW_ROOM = 20;
-/** A span is moved whole to the next row only if that leaves this one at least so full. */
-const FULL_ENOUGH = 0.7;
+/** A row ends early to keep spans and arcs whole, but only if that leaves it so full. */
+const FULL_ENOUGH = 0.65;
+const SPAN_CUT = 0.5;
+const ARC_CUT = 0.12;
 const WORD = /[^ \t\u3000-\u9fff]+[ \t]*|[ \t]+|[^][\p{M}\u3001\u3002\uff0c]*[ \t]*/gu;
 
 /** Control characters are drawn as spaces, so that each keeps its place. @param {string} text */
@@ -38,17 +75,21 @@ export function wrap(text, block, { marks, arcs }, width, measure) {
     /** The room needed after each earlier label that it is linked to. @type {Map<Mark, number>} */
     room: new Map(),
   }));
+  // What it costs to begin a row at each unit, in rows of wasted space.
+  const cuts = breakable.map((natural) => Number(!natural));
+  for (const { first, last } of placed) for (let i = first + 1; i <= last; i++) cuts[i] += SPAN_CUT;
   for (const { from, to, caption } of arcs) {
     if (from < 0 || to < 0) continue;
     const [early, late] = marks[from].start < marks[to].start ? [from, to] : [to, from];
-    const { room } = placed[late];
+    const { room, first } = placed[late];
+    for (let i = placed[early].first + 1; i <= first; i++) cuts[i] += ARC_CUT;
     room.set(marks[early], Math.max(room.get(marks[early]) ?? 0, caption.width + ARROW_ROOM));
   }
   const starting = Map.groupBy(placed, ({ first }) => first);
 
   /** @type {Row[]} */
   const rows = [];
-  for (let first = 0; first < count; ) {
+  for (let first = 0; first < count;) {
     /** @type {Row["gaps"]} */
     const gaps = [];
     /** @type {{mark: Mark, right: number}[]} */
@@ -74,17 +115,21 @@ export function wrap(text, block, { marks, arcs }, width, measure) {
       if (next > first && shift + gap + reach > width) break;
       shift += gap;
       if (gap) gaps.push([starts[next], gap]);
-      for (const { mark, centre } of here) before.push({ mark, right: shift + centre + mark.width / 2 });
+      for (const { mark, centre } of here)
+        before.push({ mark, right: shift + centre + mark.width / 2 });
     }
     if (next < count) {
-      const limit = next;
-      for (let i = limit; i > first && xs[i - first] > FULL_ENOUGH * width; i--) {
-        if (!breakable[i] || placed.some((mark) => mark.first < i && i <= mark.last)) continue;
-        next = i;
-        break;
+      let least = Infinity;
+      for (let i = next; i > first && xs[i - first] > FULL_ENOUGH * width; i--) {
+        const cost = cuts[i] - xs[i - first] / width;
+        if (cost < least) [least, next] = [cost, i];
       }
     }
-    rows.push({ start: starts[first], end: starts[next], gaps: gaps.filter(([at]) => at < starts[next]) });
+    rows.push({
+      start: starts[first],
+      end: starts[next],
+      gaps: gaps.filter(([at]) => at < starts[next]),
+    });
     first = next;
   }
   return rows.length ? rows : [{ start: block.start, end: block.end, gaps: [] }];
@@ -97,12 +142,16 @@ export function wrap(text, block, { marks, arcs }, width, measure) {
  * @param {(start: number, end: number) => boolean} fits
  */
 function unitsOf(text, block, marks, fits) {
-  const words = Array.from(text.value.slice(block.start, block.end).matchAll(WORD), (m) => block.start + m.index);
+  const words = Array.from(
+    text.value.slice(block.start, block.end).matchAll(WORD),
+    (m) => block.start + m.index,
+  );
   const cuts = new Set(words);
   words.forEach((start, index) => {
     const end = words[index + 1] ?? block.end;
     if (fits(start, end)) return;
-    for (let at = start; at < end; at = text.unitAt(Math.min(at + 8, end - 1), true)[1]) cuts.add(at);
+    for (let at = start; at < end; at = text.unitAt(Math.min(at + 8, end - 1), true)[1])
+      cuts.add(at);
   });
   const natural = new Set(cuts);
   for (const { start } of marks) {

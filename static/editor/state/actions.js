@@ -1,9 +1,9 @@
 // The edits that a person can make. Each runs inside `Session.edit`, as part of one undoable step.
+/** @import { AnnotationSet } from "./entries.js" */
 /** @import { Graph } from "./graph.js" */
-/** @import { AnnotationSet } from "./set.js" */
 /** @import { Entry, Extent, Item, Label, Link, LinkChoice, Origin, Provenance, Span, Thing } from "./types.js" */
 import { isDetail, newId, repoint, same, wasSuggested, withRole } from "./entries.js";
-import { isEventOn, sameSpan } from "./suggestions.js";
+import { isEventOn, sameSpan } from "./graph.js";
 
 /**
  * Accept a suggestion, with the suggested ends that it needs and the details shown on it.
@@ -33,17 +33,7 @@ export function accept(graph, id, origin = "accepted") {
 
 /** @param {Graph} graph @param {Item[]} items */
 export function acceptAll(graph, items) {
-  // The server refuses a type that the schema lacks, so such a suggestion waits to be retyped.
-  for (const item of items) if (isStorable(graph, item)) accept(graph, item.id, "bulk-accepted");
-}
-
-/** @param {Graph} graph @param {Item} item @returns {boolean} */
-function isStorable(graph, item) {
-  if (item.kind === "span" || item.kind === "event") return graph.schema.spans.has(item.type);
-  if (isDetail(item)) return true;
-  const ends = item.kind === "equivalence" ? item.members : [item.source, item.target];
-  const known = item.kind === "role" || graph.schema.relations.has(item.type);
-  return known && ends.every((id) => graph.own.item(id) || graph.schema.spans.has(graph.label(id).type));
+  for (const { id } of items) accept(graph, id, "bulk-accepted");
 }
 
 /** Make a label the person's own, and return its id. @param {Graph} graph @param {string} id
@@ -125,7 +115,9 @@ export function addLink(graph, { name, role, ...ends }, made = { id: newId() }) 
   else if (role) addRole(graph, source, name, target);
   else if (type?.symmetric && type.transitive) {
     const touching = [source, target].flatMap((id) => own.referrers(id));
-    const sets = [...new Set(touching)].flatMap((item) => (item.kind === "equivalence" && item.type === name ? item : []));
+    const sets = [...new Set(touching)].flatMap((item) =>
+      item.kind === "equivalence" && item.type === name ? item : [],
+    );
     const members = [...new Set([...sets.flatMap((set) => set.members), source, target])];
     for (const set of sets.slice(1)) discard(own, set.id);
     if (sets.length) revise(own, { ...sets[0], members });
@@ -143,11 +135,17 @@ export function relink(graph, link, choice) {
   const { own, schema } = graph;
   const { item } = link;
   const type = schema.relations.get(choice.name);
-  const unchanged = choice.name === link.type && choice.source === link.source && choice.target === link.target;
+  const unchanged =
+    choice.name === link.type && choice.source === link.source && choice.target === link.target;
   if (unchanged) return addLink(graph, choice);
   if (item.kind === "relation" && !choice.role && !(type?.symmetric && type.transitive)) {
     const ends = { source: claim(graph, choice.source), target: claim(graph, choice.target) };
-    const changed = { ...item, ...ends, type: choice.name, roles: choice.name === item.type ? item.roles : type?.roles };
+    const changed = {
+      ...item,
+      ...ends,
+      type: choice.name,
+      roles: choice.name === item.type ? item.roles : type?.roles,
+    };
     if (!graph.suggestions.twin(changed)) {
       if (link.suggested) own.put({ ...changed, origin: "corrected" });
       else revise(own, changed);
@@ -157,7 +155,11 @@ export function relink(graph, link, choice) {
   remove(graph, link);
   const corrected = item.kind !== "role" && own.get(item.id)?.kind === "rejection";
   const { id, model, confidence } = item;
-  return addLink(graph, choice, corrected ? { id, model, confidence, origin: "corrected" } : undefined);
+  return addLink(
+    graph,
+    choice,
+    corrected ? { id, model, confidence, origin: "corrected" } : undefined,
+  );
 }
 
 /** Delete a thing, or reject it if it is a suggestion. @param {Graph} graph @param {Thing} thing */
@@ -165,7 +167,9 @@ export function remove(graph, thing) {
   const { own } = graph;
   const { item, span } = thing;
   if (thing.kind === "label") {
-    const last = graph.labelsOn(span).every((other) => other.id === thing.id || (other.suggested && !thing.suggested));
+    const last = graph
+      .labelsOn(span)
+      .every((other) => other.id === thing.id || (other.suggested && !thing.suggested));
     for (const gone of new Set([item, last ? span : item])) {
       if (own.item(gone.id)) discard(own, gone.id);
       else own.put(rejectionOf(gone));
@@ -173,7 +177,10 @@ export function remove(graph, thing) {
   } else if (thing.suggested) {
     own.put(rejectionOf(item));
   } else if (item.kind === "event") {
-    revise(own, { ...item, arguments: item.arguments?.filter((role) => [item.id, ...role].join(" ") !== thing.id) });
+    revise(own, {
+      ...item,
+      arguments: item.arguments?.filter((role) => [item.id, ...role].join(" ") !== thing.id),
+    });
   } else if (item.kind === "equivalence") {
     const chain = graph.inOrder(item.members);
     const cut = chain.indexOf(thing.id.split(" ")[1]);
@@ -189,7 +196,8 @@ export function remove(graph, thing) {
 /** Store a changed item, which makes an accepted one corrected. @param {AnnotationSet} own
  * @param {Item} item */
 export function revise(own, item) {
-  if (!same(item, own.get(item.id))) own.put(wasSuggested(item) ? { ...item, origin: "corrected" } : item);
+  if (!same(item, own.get(item.id)))
+    own.put(wasSuggested(item) ? { ...item, origin: "corrected" } : item);
 }
 
 /** Remove an item and all that cannot stand without it. @param {AnnotationSet} own @param {string} id */

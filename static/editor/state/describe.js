@@ -1,8 +1,7 @@
 // Things in words, for the drawing, the list, tooltips and screen readers.
 /** @import { Graph } from "./graph.js" */
 /** @import { Detail, Item, Thing } from "./types.js" */
-import { isSymmetric, typeOf } from "./rules.js";
-import { titleOf } from "./schema.js";
+import { isSymmetric, titleOf, typeOf } from "./schema.js";
 import { shorten } from "./text.js";
 
 /** @param {number} number @param {string} noun */
@@ -23,7 +22,8 @@ export function quoteOf(graph, id, most = 80) {
 /** @param {Detail} detail */
 export function detailText(detail) {
   if (detail.kind === "note") return detail.text;
-  if (detail.kind === "reference") return `${detail.database}:${detail.key} ${detail.text ?? ""}`.trim();
+  if (detail.kind === "reference")
+    return `${detail.database}:${detail.key} ${detail.text ?? ""}`.trim();
   return detail.value ? `${detail.type}: ${detail.value}` : detail.type;
 }
 

@@ -1,9 +1,136 @@
-/** @import { Extent, Item, Label, Link, Remark, Span, Thing } from "./types.js" */
 /** @import { Schema } from "./schema.js" */
-/** @import { AnnotationSet } from "./set.js" */
 /** @import { DocumentText } from "./text.js" */
-import { compareSpans, compareText, extentOf, isDetail } from "./entries.js";
-import { isEventOn, Suggestions } from "./suggestions.js";
+/** @import { EventItem, Extent, Item, Label, Link, Remark, Span, Thing } from "./types.js" */
+import {
+  AnnotationSet,
+  compareSpans,
+  compareText,
+  extentOf,
+  isDetail,
+  referencesOf,
+  repoint,
+} from "./entries.js";
+
+/** Which of a document's suggestions are still open, given a person's own set. */
+export class Suggestions {
+  /** @param {Item[]} items @param {AnnotationSet} own @param {Schema} schema */
+  constructor(items, own, schema) {
+    this.own = own;
+    this.schema = schema;
+    this.all = new AnnotationSet(items);
+    for (const item of items) if (item.kind === "event") this.#splitRoles(item);
+  }
+
+  /** An undecided suggestion, with its ends moved onto the person's own items. @param {string} id */
+  pending(id) {
+    const item = this.own.get(id) ? null : this.#mapped(id);
+    if (!item || this.twin(item)) return null;
+    // What it hangs on may have been corrected into something that cannot carry it.
+    if (item.kind === "event" && this.own.item(item.trigger)) {
+      if (this.own.item(item.trigger)?.type !== this.all.item(item.trigger)?.type) return null;
+    }
+    if (item.kind === "role" && this.own.item(item.source)?.kind === "span") return null;
+    if (isDetail(item) && this.own.item(item.target)?.kind === "equivalence") return null;
+    return item;
+  }
+
+  /** The id that stands for a suggestion now; null if it was turned down. @param {string} id
+   * @returns {string | null} */
+  resolve(id) {
+    if (this.own.item(id)) return id;
+    const item = this.#mapped(id);
+    const twin = item && this.twin(item);
+    if (twin) return twin.id;
+    if (this.pending(id)) return id;
+    // The links of an event that was corrected to another type follow its span.
+    const span = item?.kind === "event" && this.own.item(item.trigger);
+    if (!span || span.type === item.type) return null;
+    return this.own.referrers(span.id).find((other) => isEventOn(other, span.id))?.id ?? span.id;
+  }
+
+  /** The suggestions, open or not, that are a span or hang on it. @param {Span} span */
+  around(span) {
+    if (!this.all.entries.size) return [];
+    const ids = new Set([span.id]);
+    for (const other of this.all.spansAt(span.fragments[0]))
+      if (sameSpan(other, span)) ids.add(other.id);
+    // A relation that was moved here brings its suggested details along.
+    const moved = this.own.dependents(span.id).filter(({ kind }) => kind === "relation");
+    return [...ids, ...moved.map(({ id }) => id)].flatMap((id) =>
+      [this.all.item(id) ?? [], this.all.dependents(id)].flat(),
+    );
+  }
+
+  /** The person's item that says the same. @param {Item} item */
+  twin(item) {
+    if (item.kind === "span") {
+      return this.own.spansAt(item.fragments[0]).find((span) => sameSpan(span, item));
+    }
+    if (item.kind === "role") {
+      const event = this.own.item(item.source);
+      const roles = (event?.kind === "event" && event.arguments) || [];
+      const has = roles.some(
+        ([r, id]) => this.schema.roleName(r) === item.type && id === item.target,
+      );
+      return has ? event : null;
+    }
+    const ends = referencesOf(item);
+    return this.own.referrers(ends[0]).find((other) => {
+      if (other.kind !== item.kind || other.type !== item.type) return false;
+      const theirs = referencesOf(other);
+      if (item.kind === "equivalence" || this.schema.relations.get(item.type)?.symmetric) {
+        return ends.every((id) => theirs.includes(id));
+      }
+      return ends.every((id, index) => id === theirs[index]) && wording(item) === wording(other);
+    });
+  }
+
+  /** @param {string} id */
+  #mapped(id) {
+    const item = this.all.item(id);
+    return item && repoint(item, (end) => this.resolve(end));
+  }
+
+  /** Each role becomes a suggestion, with an id that outlasts its event's. @param {EventItem} event */
+  #splitRoles({ arguments: roles = [], ...event }) {
+    this.all.put(event);
+    const { origin, model, confidence } = event;
+    for (const [role, target] of roles) {
+      const type = this.schema.roleName(role);
+      const end = this.all.item(target);
+      const id = ["role", event.trigger, type, end?.kind === "event" ? end.trigger : target].join(
+        ":",
+      );
+      const unique = this.all.get(id) ? `${id}:${event.id}` : id;
+      this.all.put({
+        kind: "role",
+        id: unique,
+        type,
+        source: event.id,
+        target,
+        origin,
+        model,
+        confidence,
+      });
+    }
+  }
+}
+
+/** @param {Item} item @param {string} span @returns {item is EventItem} */
+export function isEventOn(item, span) {
+  return item.kind === "event" && item.trigger === span;
+}
+
+/** @param {Span} a @param {Span} b */
+export function sameSpan(a, b) {
+  return a.type === b.type && String(a.fragments) === String(b.fragments);
+}
+
+/** An attribute has one value, so the person's own stands against any other. @param {Item} item */
+function wording(item) {
+  if (item.kind === "reference") return `${item.database}:${item.key}`;
+  return item.kind === "note" ? item.text : "";
+}
 
 const STRIDE = 1000;
 const RANK = { label: 0, detail: 1, link: 2 };
@@ -54,14 +181,18 @@ export class Graph {
 
   /** @param {Extent} extent in code points */
   spansAt(extent) {
-    const open = this.suggestions.all.spansAt(extent).filter(({ id }) => this.suggestions.pending(id));
+    const open = this.suggestions.all
+      .spansAt(extent)
+      .filter(({ id }) => this.suggestions.pending(id));
     return [...this.own.spansAt(extent), ...open].sort(compareSpans);
   }
 
   /** One label for each event on a span, or else one for the span. @param {Span} span */
   labelsOn(span) {
     const events = this.#around(span, "event").filter((item) => isEventOn(item, span.id));
-    const bare = this.own.item(span.id) ? !events.some(({ id }) => this.own.item(id)) : !events.length;
+    const bare = this.own.item(span.id)
+      ? !events.some(({ id }) => this.own.item(id))
+      : !events.length;
     return (bare ? [span, ...events] : events).map(
       (item) => /** @type {Label} */ ({ ...this.#basics(item, span), kind: "label", item }),
     );
@@ -100,7 +231,9 @@ export class Graph {
       });
       for (const span of direction > 0 ? spans : spans.reverse()) {
         const things = this.#thingsAt(span).sort((a, b) => direction * compareThings(a, b));
-        yield* things.filter((t) => typeof from === "number" || direction * compareThings(t, from) > 0);
+        yield* things.filter(
+          (t) => typeof from === "number" || direction * compareThings(t, from) > 0,
+        );
       }
     }
   }
@@ -118,7 +251,9 @@ export class Graph {
 
   /** The open suggestions, without those that are decided along with another. */
   undecided() {
-    const open = [...this.suggestions.all.entries.keys()].flatMap((id) => this.suggestions.pending(id) ?? []);
+    const open = [...this.suggestions.all.entries.keys()].flatMap(
+      (id) => this.suggestions.pending(id) ?? [],
+    );
     return open.filter((item) => {
       if (isDetail(item)) return this.own.item(item.target);
       return item.kind !== "span" || this.labelsOn(item)[0].id === item.id;
@@ -139,8 +274,12 @@ export class Graph {
   #around(span, kind) {
     /** @param {Item[]} items */
     const sift = (items) =>
-      [...new Set(items)].filter((item) => !kind || item.kind === kind).sort((a, b) => compareText(a.id, b.id));
-    const open = sift(this.suggestions.around(span)).flatMap(({ id }) => this.suggestions.pending(id) ?? []);
+      [...new Set(items)]
+        .filter((item) => !kind || item.kind === kind)
+        .sort((a, b) => compareText(a.id, b.id));
+    const open = sift(this.suggestions.around(span)).flatMap(
+      ({ id }) => this.suggestions.pending(id) ?? [],
+    );
     return [...sift(this.own.dependents(span.id)), ...open];
   }
 
@@ -152,7 +291,15 @@ export class Graph {
     const link = (id, type, from, to) => {
       const [source, target] = [this.label(from), this.label(to)];
       const { span } = compareSpans(source.span, target.span) > 0 ? source : target;
-      return { ...this.#basics(item, span), kind: "link", id, type, item, source: source.id, target: target.id };
+      return {
+        ...this.#basics(item, span),
+        kind: "link",
+        id,
+        type,
+        item,
+        source: source.id,
+        target: target.id,
+      };
     };
     if (item.kind === "event") {
       return (item.arguments ?? []).map(([role, target]) =>

@@ -1,8 +1,7 @@
 // Unsaved edits, set against what another tab saved first.
 /** @import { Batch, Entry, Operation } from "./types.js" */
 import { discard } from "./actions.js";
-import { referencesOf, roleName, same, withRole } from "./entries.js";
-import { AnnotationSet } from "./set.js";
+import { AnnotationSet, referencesOf, roleName, same, withRole } from "./entries.js";
 
 /** The entries that some operations point to. @param {AnnotationSet} own @param {Operation[]} operations */
 export function contextOf(own, operations) {
@@ -59,9 +58,12 @@ export function merge(saved, batches, keepMine) {
  */
 function mergeRoles(before, mine, theirs) {
   if (before?.kind !== "event" || mine?.kind !== "event" || theirs?.kind !== "event") return null;
-  if (mine.type !== before.type && theirs.type !== before.type && mine.type !== theirs.type) return null;
+  if (mine.type !== before.type && theirs.type !== before.type && mine.type !== theirs.type)
+    return null;
   const [had, have] = [before, mine].map((event) => new Set(event.arguments?.map(String)));
-  let roles = (theirs.arguments ?? []).filter((role) => have.has(String(role)) || !had.has(String(role)));
+  let roles = (theirs.arguments ?? []).filter(
+    (role) => have.has(String(role)) || !had.has(String(role)),
+  );
   for (const role of mine.arguments ?? []) {
     if (!had.has(String(role))) roles = withRole(roles, roleName(role[0]), role[1]);
   }

@@ -1,6 +1,60 @@
-/** @import { Api } from "./api.js" */
+// Talking to the server, and keeping edits until it has them.
 /** @import { Batch, DocumentData, Entry } from "./types.js" */
-import { ApiError } from "./api.js";
+
+const PATIENCE = 30_000;
+const KEEPALIVE_LIMIT = 15_000;
+
+/** `status` is 0 when the server gave no answer. */
+export class ApiError extends Error {
+  /** @param {number} status @param {any} body */
+  constructor(status, body) {
+    super(
+      body?.error?.message ??
+        (status ? `The server answered ${status}.` : "The server cannot be reached."),
+    );
+    this.status = status;
+    this.body = body;
+    /** @type {string} */
+    this.code = body?.error?.code ?? "";
+  }
+}
+
+/** The documents API, on behalf of one user. */
+export class Api {
+  /** @param {number} user */
+  constructor(user) {
+    this.user = user;
+  }
+
+  /**
+   * GET, or POST when there is data.
+   * @param {number} id @param {string} [action] @param {object} [data] @returns {Promise<any>}
+   */
+  async request(id, action, data) {
+    const body = data && JSON.stringify(data);
+    let response, answer;
+    try {
+      response = await fetch(`/api/v1/documents/${id}/${action ? `${action}/` : ""}`, {
+        method: body ? "POST" : "GET",
+        body,
+        headers: {
+          "Content-Type": "application/json",
+          // Read each time, since a new login changes it.
+          "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "",
+          "X-Glossator-User": String(this.user),
+        },
+        cache: "no-store",
+        keepalive: body !== undefined && body.length < KEEPALIVE_LIMIT,
+        signal: AbortSignal.timeout(PATIENCE),
+      });
+      answer = response.ok ? await response.json() : await response.json().catch(() => null);
+    } catch {
+      throw new ApiError(0, null);
+    }
+    if (!response.ok) throw new ApiError(response.status, answer);
+    return answer;
+  }
+}
 
 const LONGEST_WAIT = 4000;
 
@@ -97,7 +151,11 @@ export class Outbox {
   async #drain() {
     while (this.queue.length) {
       const [batch] = this.queue;
-      const request = { batch: batch.id, base_revision: this.revision, operations: batch.operations };
+      const request = {
+        batch: batch.id,
+        base_revision: this.revision,
+        operations: batch.operations,
+      };
       let answer;
       try {
         answer = await this.api.request(this.id, "edits", request);

@@ -1,4 +1,6 @@
-/** @import { DrawnType, RelationType, SchemaData } from "./types.js" */
+// The schema, and what it says about the things in a document.
+/** @import { Graph } from "./graph.js" */
+/** @import { DrawnType, Label, Link, LinkChoice, RelationType, SchemaData, Thing } from "./types.js" */
 import { roleName } from "./entries.js";
 
 /** An empty list takes every name. @param {string[]} names @param {string} name */
@@ -50,4 +52,95 @@ export class Schema {
   attributesOf(type) {
     return this.attributes.filter(({ targets }) => admits(targets, type));
   }
+}
+
+/** @param {Thing} thing */
+export function isRole(thing) {
+  return thing.kind === "link" && (thing.item.kind === "event" || thing.item.kind === "role");
+}
+
+/** @param {Graph} graph @param {Thing} thing */
+export function typeOf({ schema }, thing) {
+  const types =
+    thing.kind === "label" ? schema.spans : isRole(thing) ? schema.roles : schema.relations;
+  return types.get(thing.type) ?? plainType(thing.type);
+}
+
+/** @param {Graph} graph @param {Thing} thing */
+export function isSymmetric({ schema }, thing) {
+  if (thing.kind !== "link" || isRole(thing)) return false;
+  return thing.item.kind === "equivalence" || Boolean(schema.relations.get(thing.type)?.symmetric);
+}
+
+/**
+ * The link types allowed from one label to another, those seen in the data first.
+ * @param {Graph} graph @param {string} source @param {string} target
+ * @param {Link} [replaced] a link that is being changed, and so leaves room in its role
+ * @returns {LinkChoice[]}
+ */
+export function linkChoices(graph, source, target, replaced) {
+  const [from, to] = [graph.label(source), graph.label(target)];
+  if (from.id === to.id) return [];
+  const relations = [...graph.schema.relations.values()]
+    .filter((type) => allows(type, from.type, to.type))
+    .map((type) => ({
+      type,
+      role: false,
+      seen: type.seen.some(([a, b]) => a === from.type && b === to.type),
+    }));
+  const roles = (graph.schema.spans.get(from.type)?.roles ?? [])
+    .filter(({ name, allowed, most }) => {
+      const freed = replaced?.item.id === from.id && replaced.type === name;
+      return (
+        admits(allowed, to.type) &&
+        countRole(graph, from, name) - Number(freed) < (most ?? Infinity)
+      );
+    })
+    .map(({ name, seen }) => ({
+      type: graph.schema.roles.get(name) ?? plainType(name),
+      role: true,
+      seen: seen.includes(to.type),
+    }));
+  return [...roles, ...relations]
+    .sort((a, b) => Number(b.seen) - Number(a.seen))
+    .map(({ type, role }) => ({ ...type, role, source, target }));
+}
+
+/** How a thing breaks the schema, or "". @param {Graph} graph @param {Thing} thing */
+export function problemOf(graph, thing) {
+  const { schema } = graph;
+  const unknown = `The schema has no type ${thing.type}.`;
+  if (thing.kind === "detail") {
+    const { item } = thing;
+    if (item.kind !== "attribute") return "";
+    const owner = graph.item(item.target)?.type ?? "";
+    const type = schema.attributesOf(owner).find(({ name }) => name === item.type);
+    const fits = type && (item.value ? type.values.includes(item.value) : !type.values.length);
+    return fits ? "" : `The schema does not allow this ${item.type} on ${owner}.`;
+  }
+  if (thing.kind === "label") {
+    const type = schema.spans.get(thing.type);
+    if (!type) return unknown;
+    for (const { name, least, most } of thing.suggested ? [] : type.roles) {
+      const count = countRole(graph, thing, name);
+      if (count < least) return `It needs at least ${least} ${name}.`;
+      if (count > (most ?? count)) return `It takes at most ${most} ${name}.`;
+    }
+    return "";
+  }
+  const [from, to] = [graph.label(thing.source).type, graph.label(thing.target).type];
+  const forbidden = `The schema does not allow ${thing.type} from ${from} to ${to}.`;
+  if (isRole(thing)) {
+    const role = schema.spans.get(from)?.roles.find(({ name }) => name === thing.type);
+    return role && admits(role.allowed, to) ? "" : forbidden;
+  }
+  const type = schema.relations.get(thing.type);
+  if (!type) return unknown;
+  return allows(type, from, to) ? "" : forbidden;
+}
+
+/** @param {Graph} graph @param {Label} label @param {string} name */
+function countRole({ schema }, { item }, name) {
+  const roles = (item.kind === "event" && item.arguments) || [];
+  return roles.filter(([role]) => schema.roleName(role) === name).length;
 }

@@ -1,13 +1,19 @@
-/** @import { Api } from "./api.js" */
+/** @import { Api } from "./outbox.js" */
 /** @import { Schema } from "./schema.js" */
 /** @import { DocumentData, Entry, Operation, SuggestionsData } from "./types.js" */
 import { rejectionOf } from "./actions.js";
-import { isDetail, newId, referencesOf } from "./entries.js";
-import { Graph } from "./graph.js";
+import {
+  AnnotationSet,
+  Conflict,
+  InvalidEdit,
+  invert,
+  isDetail,
+  newId,
+  referencesOf,
+} from "./entries.js";
+import { Graph, Suggestions } from "./graph.js";
 import { clashesOf, contextOf, merge } from "./merge.js";
-import { Outbox } from "./outbox.js";
-import { AnnotationSet, Conflict, InvalidEdit, invert } from "./set.js";
-import { Suggestions } from "./suggestions.js";
+import { documentsWithEdits, Outbox } from "./outbox.js";
 import { DocumentText } from "./text.js";
 
 /** One person's work on one document: edits apply at once and are saved behind. */
@@ -44,7 +50,9 @@ export class Session {
     const unknown = operations.find(({ after }) => after && !this.#hasType(after))?.after;
     if (unknown) {
       graph.own.apply(invert(operations), graph.text.points);
-      throw new InvalidEdit(`The schema has no type ${unknown.type}. Choose another type first.`);
+      throw new InvalidEdit(
+        `The schema has no type ${unknown.type}. Retype it, or reload if the type is new.`,
+      );
     }
     if (operations.length) {
       this.done.push(operations);
@@ -112,15 +120,19 @@ export class Session {
   /** @param {boolean} replaceGold */
   async finish(replaceGold) {
     await this.outbox.send();
-    if (this.outbox.queue.length) throw new InvalidEdit("The document can be finished once your edits are saved.");
+    if (this.outbox.queue.length)
+      throw new InvalidEdit("The document can be finished once your edits are saved.");
     const request = { revision: this.outbox.revision, replace_gold: replaceGold };
-    Object.assign(this.data, await this.api.request(this.data.id, "finish", request), { finished: true });
+    Object.assign(this.data, await this.api.request(this.data.id, "finish", request), {
+      finished: true,
+    });
     this.onChange();
   }
 
   /** @param {SuggestionsData} suggestions */
   #offer(suggestions) {
-    const changed = JSON.stringify(suggestions.items) !== JSON.stringify(this.data.suggestions.items);
+    const changed =
+      JSON.stringify(suggestions.items) !== JSON.stringify(this.data.suggestions.items);
     this.data.suggestions = suggestions;
     if (!changed) return;
     this.graph.suggestions = new Suggestions(suggestions.items, this.graph.own, this.graph.schema);
@@ -141,10 +153,14 @@ export class Session {
   #rejectUncovered(operations) {
     const { graph } = this;
     const { own, suggestions } = graph;
-    const old = operations.flatMap(({ before }) => (before && before.kind !== "rejection" ? before : []));
+    const old = operations.flatMap(({ before }) =>
+      before && before.kind !== "rejection" ? before : [],
+    );
     if (!old.length || !suggestions.all.entries.size) return [];
     own.apply(invert(operations), graph.text.points);
-    const spans = old.flatMap((item) => [item.id, ...referencesOf(item)]).map((id) => graph.spanOf(id));
+    const spans = old
+      .flatMap((item) => [item.id, ...referencesOf(item)])
+      .map((id) => graph.spanOf(id));
     const closed = [...new Set(spans)]
       .flatMap((span) => suggestions.around(span))
       .filter(({ id }) => !suggestions.pending(id));
@@ -191,5 +207,54 @@ export class Session {
   #changed() {
     this.version++;
     this.onChange();
+  }
+}
+
+const KEPT = 30;
+
+/** The documents in memory: those seen lately, those fetched ahead, and all with unsaved edits. */
+export class Library {
+  /** @type {Map<number, Session>} */
+  sessions = new Map();
+  /** @type {Map<number, Promise<Session>>} */
+  #loading = new Map();
+
+  /** @param {Schema} schema @param {Api} api @param {() => void} onChange */
+  constructor(schema, api, onChange) {
+    this.schema = schema;
+    this.api = api;
+    this.onChange = onChange;
+  }
+
+  /** @param {DocumentData} data */
+  add(data) {
+    const session = new Session(data, this.schema, this.api, this.onChange);
+    this.sessions.set(data.id, session);
+    return session;
+  }
+
+  /** @param {number} id @returns {Promise<Session>} */
+  async load(id) {
+    const known = this.sessions.get(id) ?? this.#loading.get(id);
+    if (known) return known;
+    const loading = this.api.request(id).then((data) => this.add(data));
+    this.#loading.set(id, loading);
+    return loading.finally(() => this.#loading.delete(id));
+  }
+
+  /** Fetch the likely next documents, and any that a closed tab left unsaved. @param {Session} current */
+  prepare(current) {
+    const { id, next, next_to_do: toDo } = current.data;
+    this.sessions.delete(id);
+    this.sessions.set(id, current);
+    for (const old of [...this.sessions.values()].slice(0, -KEPT)) {
+      if (!old.outbox.queue.length) this.sessions.delete(old.data.id);
+    }
+    const wanted = [next, toDo, ...documentsWithEdits(this.api.user)];
+    return Promise.allSettled(wanted.map((other) => other && this.load(other)));
+  }
+
+  unsaved() {
+    return [...this.sessions.values()].filter((session) => session.outbox.queue.length);
   }
 }

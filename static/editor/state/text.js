@@ -10,7 +10,7 @@ const segmenters = {};
  */
 export function bisect(length, passes) {
   let low = 0;
-  for (let high = length; low < high; ) {
+  for (let high = length; low < high;) {
     const middle = (low + high) >> 1;
     if (passes(middle)) low = middle + 1;
     else high = middle;
@@ -89,7 +89,10 @@ export class DocumentText {
 
   /** Where a phrase stands, whatever the white space in it. @param {string} phrase */
   find(phrase, matchCase = false) {
-    const pattern = phrase.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+    const pattern = phrase
+      .trim()
+      .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+      .replace(/\s+/g, "\\s+");
     if (!pattern) return [];
     return Array.from(
       this.value.matchAll(new RegExp(pattern, matchCase ? "gu" : "giu")),

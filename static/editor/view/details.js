@@ -3,9 +3,9 @@
 import { accept, claim, remove, reshape, revise } from "../state/actions.js";
 import { detailText, nameOf } from "../state/describe.js";
 import { newId } from "../state/entries.js";
-import { problemOf } from "../state/rules.js";
+import { problemOf } from "../state/schema.js";
+import { toast } from "./dialogs.js";
 import { byId, fill, h } from "./dom.js";
-import { toast } from "./messages.js";
 
 /** @param {Thing | null} thing @returns {thing is Thing} */
 export function takesDetails(thing) {
@@ -23,7 +23,8 @@ export function detailsPanel(editor) {
     const signature = JSON.stringify([editor.session.data.id, thing, details]);
     if (!takesDetails(thing) || signature === shown) return;
     shown = signature;
-    const active = panel.contains(document.activeElement) && document.activeElement?.getAttribute("name");
+    const active =
+      panel.contains(document.activeElement) && document.activeElement?.getAttribute("name");
     fill(panel, h("h2", {}, `${nameOf(graph, thing)} details`), ...fields(editor, thing, details));
     if (active === false) return;
     const field = panel.querySelector(`[name="${CSS.escape(active ?? "")}"]`);
@@ -64,7 +65,13 @@ function fields(editor, thing, details) {
     edited.push(old);
     const current = old?.item.kind === "attribute" && old.item.value;
     const control = values.length
-      ? h("select", { name }, ...["", ...values].map((value) => h("option", { value, selected: value === current }, value || "None")))
+      ? h(
+          "select",
+          { name },
+          ...["", ...values].map((value) =>
+            h("option", { value, selected: value === current }, value || "None"),
+          ),
+        )
       : h("input", { type: "checkbox", name, checked: Boolean(old) });
     control.addEventListener("change", () => {
       const on = control instanceof HTMLInputElement ? control.checked : control.value;
@@ -74,24 +81,40 @@ function fields(editor, thing, details) {
   });
 
   const oldNote = details.find(({ item }) => item.kind === "note");
-  const note = h("textarea", { name: " note", rows: 2, dir: "auto" }, oldNote && detailText(oldNote.item));
+  const note = h(
+    "textarea",
+    { name: " note", rows: 2, dir: "auto" },
+    oldNote && detailText(oldNote.item),
+  );
   note.addEventListener("change", () => {
     const text = note.value.trim();
     store(oldNote, text ? { kind: "note", type: oldNote?.type ?? "AnnotatorNotes", text } : null);
   });
 
-  const reference = h("input", { name: " reference", placeholder: "Database:key name", autocomplete: "off" });
+  const reference = h("input", {
+    name: " reference",
+    placeholder: "Database:key name",
+    autocomplete: "off",
+  });
   reference.addEventListener("change", () => {
-    const [, database, key, text] = /^([^\s:]{1,100}):(\S{1,300})(?:\s+(.*))?$/.exec(reference.value.trim()) ?? [];
+    const [, database, key, text] =
+      /^([^\s:]{1,100}):(\S{1,300})(?:\s+(.*))?$/.exec(reference.value.trim()) ?? [];
     if (key) store(undefined, { kind: "reference", type: "Reference", database, key, text });
-    else if (reference.value.trim()) toast("Write a reference as Database:key, for example ChEBI:27363 zinc.");
+    else if (reference.value.trim())
+      toast("Write a reference as Database:key, for example ChEBI:27363 zinc.");
   });
 
   const { fragments } = thing.span;
   return [
     ...(thing.kind === "label" && fragments.length > 1 ? fragments : []).map((fragment) =>
       removable(`“${graph.text.quote([fragment])}”`, () =>
-        editor.edit(() => reshape(graph, graph.label(thing.id), fragments.filter((other) => other !== fragment))),
+        editor.edit(() =>
+          reshape(
+            graph,
+            graph.label(thing.id),
+            fragments.filter((other) => other !== fragment),
+          ),
+        ),
       ),
     ),
     ...attributes,
@@ -99,6 +122,8 @@ function fields(editor, thing, details) {
     h("label", {}, h("span", {}, "Add a reference"), reference),
     ...details
       .filter((detail) => detail !== oldNote && !edited.includes(detail))
-      .map((detail) => removable(detailText(detail.item), () => store(detail, null), problemOf(graph, detail))),
+      .map((detail) =>
+        removable(detailText(detail.item), () => store(detail, null), problemOf(graph, detail)),
+      ),
   ];
 }

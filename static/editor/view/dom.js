@@ -15,9 +15,11 @@ export function byId(id) {
 export function h(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, /** @type {EventListener} */ (value));
+    if (typeof value === "function")
+      element.addEventListener(name, /** @type {EventListener} */ (value));
     else if (name === "colour") tint(element, String(value));
-    else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : String(value));
+    else if (value !== false && value !== undefined)
+      element.setAttribute(name, value === true ? "" : String(value));
   }
   fill(element, ...children);
   return element;
@@ -43,7 +45,8 @@ export function tint(element, colour) {
 
 /** @param {HTMLElement} element @param {Record<string, number>} lengths in pixels */
 export function size(element, lengths) {
-  for (const [name, value] of Object.entries(lengths)) element.style.setProperty(name, `${value}px`);
+  for (const [name, value] of Object.entries(lengths))
+    element.style.setProperty(name, `${value}px`);
   return element;
 }
 

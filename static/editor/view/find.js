@@ -24,10 +24,18 @@ export function findBar(editor) {
     if (wanted !== searched) [searched, matches] = [wanted, editor.graph.text.find(phrase)];
     const { rows } = editor.sheet;
     const [first, last] = [rows[0].row.start, rows[rows.length - 1].row.end].map(indexAt);
-    highlight("found", matches.slice(Math.max(0, first - 1), last).flatMap((match) => editor.sheet.ranges(match, rows)));
+    highlight(
+      "found",
+      matches
+        .slice(Math.max(0, first - 1), last)
+        .flatMap((match) => editor.sheet.ranges(match, rows)),
+    );
     const [start, end] = editor.selection ?? [0, 0];
     const current = indexAt(start);
-    const place = matches[current]?.[0] < end ? `${current + 1} of ${matches.length}` : `${matches.length} found`;
+    const place =
+      matches[current]?.[0] < end
+        ? `${current + 1} of ${matches.length}`
+        : `${matches.length} found`;
     setText(byId("find-count"), phrase.trim() ? place : "");
   }
 
@@ -55,7 +63,8 @@ export function findBar(editor) {
 
   query.addEventListener("input", () => go(0));
   bar.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && event.target === query && !event.ctrlKey && !event.metaKey) go(event.shiftKey ? -1 : 1);
+    if (event.key === "Enter" && event.target === query && !event.ctrlKey && !event.metaKey)
+      go(event.shiftKey ? -1 : 1);
     if (event.key !== "Escape") return;
     event.stopPropagation();
     close();

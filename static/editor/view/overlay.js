@@ -32,8 +32,13 @@ export class Overlay {
   rectsOf(thing) {
     const { graph, sheet } = this.editor;
     const tags = this.elementsOf(thing.id).filter((element) => element instanceof HTMLElement);
-    const ranges = thing.span.fragments.flatMap((fragment) => sheet.ranges(graph.text.toUnits(fragment)));
-    const ends = thing.kind === "link" ? [thing.source, thing.target].flatMap((id) => this.rectsOf(graph.label(id))) : [];
+    const ranges = thing.span.fragments.flatMap((fragment) =>
+      sheet.ranges(graph.text.toUnits(fragment)),
+    );
+    const ends =
+      thing.kind === "link"
+        ? [thing.source, thing.target].flatMap((id) => this.rectsOf(graph.label(id)))
+        : [];
     return [...ends, ...[...tags, ...ranges].map((part) => part.getBoundingClientRect())];
   }
 
@@ -49,11 +54,12 @@ export class Overlay {
     };
     for (const shown of [thing, this.hoverId ? graph.thing(this.hoverId) : null]) {
       if (!shown) continue;
-      const subject = shown.kind === "detail" ? graph.thing(shown.item.target) ?? shown : shown;
+      const subject = shown.kind === "detail" ? (graph.thing(shown.item.target) ?? shown) : shown;
       mark(subject.id, shown === thing ? "focused" : "lit");
       const links = subject.kind === "link" ? [subject] : graph.linksAt(subject.span);
       for (const { id, source, target } of links) {
-        if ([id, source, target].includes(subject.id)) for (const part of [id, source, target]) mark(part, "lit");
+        if ([id, source, target].includes(subject.id))
+          for (const part of [id, source, target]) mark(part, "lit");
       }
     }
     if (aim) mark(aim.from, "lit");
@@ -81,12 +87,20 @@ export class Overlay {
       if (thing.kind === "label") {
         thing.span.fragments.forEach((fragment, index) => {
           graph.text.toUnits(fragment).forEach((at, side) => {
-            const view = sheet.rows.find(({ row }) => (side ? row.start < at && at <= row.end : row.start <= at && at < row.end));
+            const view = sheet.rows.find(({ row }) =>
+              side ? row.start < at && at <= row.end : row.start <= at && at < row.end,
+            );
             const caret = view?.range([at, at]);
             if (side && view && caret) caret.setStart(...view.point(at, true));
             caret?.collapse(true);
             const rect = caret?.getClientRects()[0];
-            if (rect) grips.push(["grip edge", { "data-fragment": index, "data-side": side }, rect.left - origin.left, rect.bottom - origin.top]);
+            if (rect)
+              grips.push([
+                "grip edge",
+                { "data-fragment": index, "data-side": side },
+                rect.left - origin.left,
+                rect.bottom - origin.top,
+              ]);
           });
         });
       }
@@ -94,11 +108,20 @@ export class Overlay {
         for (const end of ["source", "target"]) {
           const [x, y] = arc.getAttribute(`data-${end}`)?.split(",").map(Number) ?? [];
           const layer = arc.closest(".layer")?.getBoundingClientRect();
-          if (layer && x !== undefined) grips.push(["grip end", { "data-end": end }, layer.left + x - origin.left, layer.top - y - origin.top]);
+          if (layer && x !== undefined)
+            grips.push([
+              "grip end",
+              { "data-end": end },
+              layer.left + x - origin.left,
+              layer.top - y - origin.top,
+            ]);
         }
       }
-      const tag = thing.suggested && elements.find((element) => element instanceof HTMLElement)?.getBoundingClientRect();
-      if (tag) grips.push(["verdict", {}, tag.right - origin.left, tag.top - origin.top]);
+      const tag =
+        thing.suggested &&
+        elements.find((element) => element instanceof HTMLElement)?.getBoundingClientRect();
+      if (tag)
+        grips.push(["verdict", {}, tag.left + tag.width / 2 - origin.left, tag.top - origin.top]);
     }
     const placed = JSON.stringify(grips);
     if (placed === this.#placed) return;
@@ -108,7 +131,10 @@ export class Overlay {
     fill(
       this.#handles,
       ...grips.map(([name, data, left, top]) => {
-        const buttons = name === "verdict" ? [button("accept", "Accept", "✓"), button("reject", "Reject", "✕")] : [];
+        const buttons =
+          name === "verdict"
+            ? [button("accept", "Accept", "✓"), button("reject", "Reject", "✕")]
+            : [];
         return size(h("div", { class: name, ...data }, ...buttons), { left, top });
       }),
     );

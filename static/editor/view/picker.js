@@ -85,7 +85,9 @@ export class Picker {
     const query = this.#search.value.trim().toLowerCase();
     /** @param {{type: DrawnType}} option */
     const rank = ({ type }) => `${titleOf(type)} ${type.name}`.toLowerCase().indexOf(query);
-    this.#shown = this.#options.filter((option) => rank(option) >= 0).sort((a, b) => rank(a) - rank(b));
+    this.#shown = this.#options
+      .filter((option) => rank(option) >= 0)
+      .sort((a, b) => rank(a) - rank(b));
     this.#list.classList.toggle("searching", this.#searching);
     fill(
       this.#list,
@@ -106,7 +108,9 @@ export class Picker {
   /** @param {number} index */
   #activate(index) {
     this.#active = index;
-    [...this.#list.children].forEach((option, place) => (option.ariaSelected = String(place === index)));
+    [...this.#list.children].forEach(
+      (option, place) => (option.ariaSelected = String(place === index)),
+    );
     const option = this.#list.children[index];
     this.#search.setAttribute("aria-activedescendant", option?.id ?? "");
     option?.scrollIntoView({ block: "nearest" });
@@ -115,19 +119,31 @@ export class Picker {
   /** The first spot in the window, by the last of the words, that covers none. @param {DOMRect[]} avoid */
   #place(avoid) {
     const { width, height } = this.#element.getBoundingClientRect();
-    const near = avoid.findLast(({ top, bottom }) => bottom > 0 && top < innerHeight) ?? new DOMRect(innerWidth / 3, 100);
+    const near =
+      avoid.findLast(({ top, bottom }) => bottom > 0 && top < innerHeight) ??
+      new DOMRect(innerWidth / 3, 100);
     const left = Math.max(GAP, Math.min(near.left, innerWidth - width - GAP));
     const level = Math.max(GAP, Math.min(near.top, innerHeight - height - GAP));
     const rects = [near, ...avoid];
     const spots = [height, height / 2].flatMap((tall) => [
       [left, near.bottom + GAP, tall],
       ...rects.map(({ top }) => [left, top - tall - GAP, tall]),
-      ...rects.flatMap((rect) => [[left, rect.bottom + GAP, tall], [rect.right + GAP, level, tall], [rect.left - width - GAP, level, tall]]),
+      ...rects.flatMap((rect) => [
+        [left, rect.bottom + GAP, tall],
+        [rect.right + GAP, level, tall],
+        [rect.left - width - GAP, level, tall],
+      ]),
     ]);
     const free = spots.find(
       ([x, y, tall]) =>
-        x >= 0 && y >= 0 && x + width <= innerWidth && y + tall <= innerHeight &&
-        !avoid.some((rect) => rect.left < x + width && x < rect.right && rect.top < y + tall && y < rect.bottom),
+        x >= 0 &&
+        y >= 0 &&
+        x + width <= innerWidth &&
+        y + tall <= innerHeight &&
+        !avoid.some(
+          (rect) =>
+            rect.left < x + width && x < rect.right && rect.top < y + tall && y < rect.bottom,
+        ),
     );
     const [x, y, tall] = free ?? [innerWidth - width - GAP, level, height];
     size(this.#element, { left: x, top: y, "max-height": tall });

@@ -1,5 +1,5 @@
+/** @import { Box, Look, Measure, PlacedArc, PlacedMark, Point, Row, RowGeometry } from "../layout/types.js" */
 /** @import { Extent } from "../state/types.js" */
-/** @import { Box, Look, PlacedArc, PlacedMark, Point, Row, RowGeometry } from "../layout/types.js" */
 import { printable } from "../layout/wrap.js";
 import { h, size, svg, tint } from "./dom.js";
 
@@ -34,7 +34,8 @@ export class RowView {
     let rest = offset - this.row.start;
     for (const child of this.line.childNodes) {
       const node = /** @type {Text} */ (child.firstChild ?? child);
-      if (rest < node.length || (rest === node.length && (isEnd || !child.nextSibling))) return [node, rest];
+      if (rest < node.length || (rest === node.length && (isEnd || !child.nextSibling)))
+        return [node, rest];
       rest -= node.length;
     }
     return [this.line, 0];
@@ -71,7 +72,9 @@ export class RowView {
     for (const { left, right } of rects.sort((a, b) => a.left - b.left)) {
       const [from, to] = [Math.round(left - origin), Math.round(right - origin)];
       const last = runs.at(-1);
-      const bridged = this.row.gaps.some(([at, gap]) => at > start && at < end && last && Math.abs(from - last[1] - gap) < 2);
+      const bridged = this.row.gaps.some(
+        ([at, gap]) => at > start && at < end && last && Math.abs(from - last[1] - gap) < 2,
+      );
       if (last && (from <= last[1] + 1 || bridged)) last[1] = Math.max(last[1], to);
       else runs.push([from, to]);
     }
@@ -92,7 +95,9 @@ export class RowView {
     if (!marks.length && !arcs.length) return this.#layer.replaceChildren();
     this.#layer.replaceChildren(
       svg("svg", {}, ...marks.toReversed().map(drawMark), ...arcs.map(drawArc)),
-      ...arcs.flatMap(({ look, text, caption }) => (text ? tag("caption", look, text, caption) : [])),
+      ...arcs.flatMap(({ look, text, caption }) =>
+        text ? tag("caption", look, text, caption) : [],
+      ),
       ...marks.flatMap(({ mark, label }) => {
         if (!label) return [];
         const element = tag("label", mark, mark.text, label);
@@ -111,7 +116,9 @@ function tag(kind, { id, colour, classes, title }, text, { left, right, top }) {
 
 /** @param {string} kind @param {Look} look @param {Record<string, string>} paths by class */
 function group(kind, { id, colour, classes }, paths) {
-  const children = Object.entries(paths).flatMap(([name, d]) => (d ? svg("path", { class: name, d }) : []));
+  const children = Object.entries(paths).flatMap(([name, d]) =>
+    d ? svg("path", { class: name, d }) : [],
+  );
   const element = svg("g", { class: kind + classes, "data-id": id }, ...children);
   tint(element, colour);
   return element;
@@ -121,8 +128,16 @@ function group(kind, { id, colour, classes }, paths) {
 function drawMark({ mark, runs, bracket: { left, right, bottom, top }, open }) {
   const wash = runs.map(([from, to]) => `M${from - 1} 1H${to + 1}V${LINE_HEIGHT - 1}H${from - 1}Z`);
   /** @type {Point[]} */
-  const corners = [[left - 1, bottom - 1], [left - 1, top - 1], [right, top - 1], [right, bottom - 1]];
-  return group("mark", mark, { wash: wash.join(""), bracket: rounded(corners.slice(Number(open[0]), open[1] ? 3 : 4)) });
+  const corners = [
+    [left - 1, bottom - 1],
+    [left - 1, top - 1],
+    [right, top - 1],
+    [right, bottom - 1],
+  ];
+  return group("mark", mark, {
+    wash: wash.join(""),
+    bracket: rounded(corners.slice(Number(open[0]), open[1] ? 3 : 4)),
+  });
 }
 
 /** @param {PlacedArc} arc */
@@ -153,4 +168,30 @@ function rounded(all) {
       return `L${near(point, before)}Q${here} ${near(point, after)}`;
     })
     .join("");
+}
+
+/** Also in editor-sheet.css. */
+const FONTS = { text: "15px", label: "600 11px", caption: "11px" };
+const MOST_KEPT = 50_000;
+
+/** Text widths from a canvas, which needs no page layout. @param {string} family @returns {Measure} */
+export function measurer(family) {
+  const fonts = new Map(
+    Object.entries(FONTS).map(([name, font]) => {
+      const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+        new OffscreenCanvas(1, 1).getContext("2d")
+      );
+      context.font = `${font} ${family}`;
+      context.textRendering = "geometricPrecision";
+      return [name, { context, widths: new Map() }];
+    }),
+  );
+  return (text, font) => {
+    const { context, widths } = /** @type {NonNullable<ReturnType<typeof fonts.get>>} */ (
+      fonts.get(font)
+    );
+    if (widths.size > MOST_KEPT) widths.clear();
+    if (!widths.has(text)) widths.set(text, context.measureText(text).width);
+    return widths.get(text);
+  };
 }

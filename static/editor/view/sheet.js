@@ -1,12 +1,13 @@
+/** @import { Block, Measure, RowGeometry, Scene } from "../layout/types.js" */
+/** @import { Graph } from "../state/graph.js" */
 /** @import { Session } from "../state/session.js" */
 /** @import { Extent } from "../state/types.js" */
-/** @import { Block } from "../layout/types.js" */
-import { blocksOf } from "../layout/blocks.js";
+import { geometryOf } from "../layout/geometry.js";
+import { sceneOf } from "../layout/scene.js";
+import { blocksOf, isRightToLeft, wrap } from "../layout/wrap.js";
 import { bisect } from "../state/text.js";
-import { BLOCK_PADDING, BlockView } from "./block.js";
-import { byId, size } from "./dom.js";
-import { measurer } from "./measure.js";
-import { LINE_HEIGHT } from "./row.js";
+import { byId, h, size } from "./dom.js";
+import { LINE_HEIGHT, measurer, RowView } from "./row.js";
 
 const OVERSCAN = 400;
 /** The line numbers and the margins for wrapped arcs. Also in editor-sheet.css. */
@@ -49,10 +50,12 @@ export class Sheet {
   show(session) {
     this.session = session;
     this.#blocks = blocksOf(session.graph.text);
-    const rowHeight = session.graph.own.entries.size + session.data.suggestions.items.length ? 52 : 28;
+    const rowHeight =
+      session.graph.own.entries.size + session.data.suggestions.items.length ? 52 : 28;
     this.#heights = Float64Array.from(
       this.#blocks,
-      ({ start, end }) => Math.ceil(((end - start) * 7.5) / this.#width) * rowHeight + BLOCK_PADDING,
+      ({ start, end }) =>
+        Math.ceil(((end - start) * 7.5) / this.#width) * rowHeight + BLOCK_PADDING,
     );
     this.#tops = new Float64Array(this.#blocks.length + 1);
     this.#sum();
@@ -68,7 +71,9 @@ export class Sheet {
     let changed = false;
     for (;;) {
       const top = this.#tops[anchor] + inset;
-      const [first, last] = [top - overscan, top + this.#viewport + overscan].map((y) => this.#blockAtHeight(y));
+      const [first, last] = [top - overscan, top + this.#viewport + overscan].map((y) =>
+        this.#blockAtHeight(y),
+      );
       this.#mount(first, last);
       const stale = [...this.#views].filter(([, view]) => view.version !== this.session.version);
       const written = stale.filter(([, view]) => {
@@ -85,13 +90,17 @@ export class Sheet {
       this.#sum();
       changed = true;
     }
-    if (Math.abs(this.#tops[anchor] + inset - this.#scrollTop) >= 1) this.#scrollTo(this.#tops[anchor] + inset);
+    if (Math.abs(this.#tops[anchor] + inset - this.#scrollTop) >= 1)
+      this.#scrollTo(this.#tops[anchor] + inset);
     if (changed) this.onDrawn();
   }
 
   /** Scroll, if need be, until an offset's row is well in view. @param {number} offset */
   reveal(offset) {
-    const index = Math.max(0, bisect(this.#blocks.length, (i) => this.#blocks[i].start <= offset) - 1);
+    const index = Math.max(
+      0,
+      bisect(this.#blocks.length, (i) => this.#blocks[i].start <= offset) - 1,
+    );
     const far = !this.#views.has(index);
     if (far) {
       this.#scrollTop = this.#tops[index];
@@ -99,9 +108,13 @@ export class Sheet {
     }
     const rows = this.#views.get(index)?.rows ?? [];
     const row = rows.findLast((view) => view.row.start <= offset) ?? rows[0];
-    const top = rows.slice(0, rows.indexOf(row)).reduce((sum, view) => sum + view.height, this.#tops[index]);
+    const top = rows
+      .slice(0, rows.indexOf(row))
+      .reduce((sum, view) => sum + view.height, this.#tops[index]);
     const [least, most] = [top + row.height + COMFORT - this.#viewport, top - COMFORT / 4];
-    const wanted = far ? top - this.#viewport / 3 : Math.max(least, Math.min(this.#scrollTop, most));
+    const wanted = far
+      ? top - this.#viewport / 3
+      : Math.max(least, Math.min(this.#scrollTop, most));
     if (!far && Math.max(0, wanted) === this.#scrollTop) return;
     this.#scrollTo(wanted);
     this.draw();
@@ -120,7 +133,9 @@ export class Sheet {
 
   /** What exists of some text, one range to a row. @param {Extent} extent */
   ranges(extent, rows = this.rows) {
-    return rows.filter(({ row }) => row.start < extent[1] && extent[0] < row.end).map((view) => view.range(extent));
+    return rows
+      .filter(({ row }) => row.start < extent[1] && extent[0] < row.end)
+      .map((view) => view.range(extent));
   }
 
   /** The browser's own selection, if it is in the text. @returns {Extent | null} */
@@ -139,9 +154,14 @@ export class Sheet {
   /** The offset nearest to a point of the window. @param {number} x @param {number} y */
   offsetAt(x, y) {
     const { rows } = this;
-    const view = rows.find(({ element }) => element.getBoundingClientRect().bottom > y) ?? rows[rows.length - 1];
+    const view =
+      rows.find(({ element }) => element.getBoundingClientRect().bottom > y) ??
+      rows[rows.length - 1];
     const { left, right, top } = view.line.getBoundingClientRect();
-    const caret = document.caretPositionFromPoint(Math.max(left + 1, Math.min(x, right - 1)), top + LINE_HEIGHT / 2);
+    const caret = document.caretPositionFromPoint(
+      Math.max(left + 1, Math.min(x, right - 1)),
+      top + LINE_HEIGHT / 2,
+    );
     return caret ? view.offsetOf(caret.offsetNode, caret.offset) : view.row.start;
   }
 
@@ -185,7 +205,8 @@ export class Sheet {
   }
 
   #sum() {
-    for (let i = 0; i < this.#heights.length; i++) this.#tops[i + 1] = this.#tops[i] + this.#heights[i];
+    for (let i = 0; i < this.#heights.length; i++)
+      this.#tops[i + 1] = this.#tops[i] + this.#heights[i];
   }
 
   /** @param {number} y */
@@ -197,5 +218,71 @@ export class Sheet {
   #scrollTo(y) {
     this.element.scrollTop = y;
     this.#scrollTop = this.element.scrollTop;
+  }
+}
+
+/** Also in editor-sheet.css. */
+export const BLOCK_PADDING = 6;
+
+/** A block on screen. Drawing has three steps, so that all blocks can share one browser layout. */
+export class BlockView {
+  /** @type {RowView[]} */
+  rows = [];
+  version = -1;
+  /** @type {Scene} */
+  #scene = { marks: [], arcs: [] };
+  #signature = "";
+
+  /** @param {Graph} graph @param {Block} block @param {number} width */
+  constructor(graph, block, width) {
+    this.graph = graph;
+    this.block = block;
+    this.width = width;
+    this.rightToLeft = isRightToLeft(graph.text.value.slice(block.start, block.end));
+    this.element = h("div", {
+      class: block.line % 2 ? "block" : "block even",
+      dir: this.rightToLeft ? "rtl" : "ltr",
+    });
+  }
+
+  get height() {
+    return this.rows.reduce((sum, row) => sum + row.height, BLOCK_PADDING);
+  }
+
+  /** Write the rows' text. False if the block looks as it did. @param {Measure} measure */
+  write(measure) {
+    const { graph, block } = this;
+    this.#scene = sceneOf(graph, block, measure);
+    const signature = JSON.stringify(this.#scene);
+    if (signature === this.#signature) return false;
+    this.#signature = signature;
+    const old = new Map(this.rows.map((view) => [JSON.stringify(view.row), view]));
+    this.rows = wrap(graph.text, block, this.#scene, this.width, measure).map(
+      (row) => old.get(JSON.stringify(row)) ?? new RowView(row, graph.text.value),
+    );
+    for (const view of old.values()) if (!this.rows.includes(view)) view.element.remove();
+    this.rows.forEach(({ element }, index) => {
+      if (!element.parentNode)
+        this.element.insertBefore(element, this.element.children[index] ?? null);
+    });
+    if (!block.continued && block.start < block.end)
+      this.rows[0].element.dataset.line = String(block.line);
+    return true;
+  }
+
+  read() {
+    const rows = this.rows.map((view) => view.row);
+    return geometryOf(
+      rows,
+      this.#scene,
+      (row, extent) => this.rows[row].locate(extent),
+      this.width,
+      this.rightToLeft,
+    );
+  }
+
+  /** @param {RowGeometry[]} geometry */
+  paint(geometry) {
+    this.rows.forEach((view, index) => view.paint(geometry[index]));
   }
 }

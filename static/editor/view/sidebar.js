@@ -1,4 +1,9 @@
-import { byId } from "./dom.js";
+/** @import { Editor } from "../editor.js" */
+/** @import { Graph } from "../state/graph.js" */
+/** @import { Thing } from "../state/types.js" */
+import { confidenceOf, nameOf, wordsOf } from "../state/describe.js";
+import { problemOf, typeOf } from "../state/schema.js";
+import { byId, fill, h } from "./dom.js";
 
 const SETTING = "glossator:sidebar";
 const TABS = ["annotations", "guidelines"];
@@ -14,7 +19,7 @@ export function showSidebar(tab) {
 }
 
 export function restoreSidebar() {
-  const fallback = innerWidth < 1100 ? "" : TABS[0];
+  const fallback = innerWidth < 1600 ? "" : TABS[0];
   try {
     arrange(localStorage.getItem(SETTING) ?? fallback);
   } catch {
@@ -29,9 +34,97 @@ export function sidebarTab() {
 /** @param {string} tab */
 function arrange(tab) {
   byId("sidebar").hidden = !tab;
-  byId("sidebar-button").ariaExpanded = String(Boolean(tab));
+
   for (const name of TABS) {
     byId(name).hidden = name !== tab;
     byId(`${name}-tab`).ariaPressed = String(name === tab);
   }
+}
+
+const PAGE = 40;
+/** @type {Record<string, (thing: Thing, graph: Graph) => boolean>} */
+const KINDS = {
+  all: () => true,
+  spans: ({ kind }) => kind === "label",
+  links: ({ kind }) => kind === "link",
+  suggestions: ({ suggested }) => suggested,
+  flagged: (thing, graph) =>
+    [thing, ...graph.detailsOf(thing)].some((part) => problemOf(graph, part)),
+};
+
+/** The side list. It grows as it is scrolled, so a long document costs no more. @param {Editor} editor */
+export function annotationList(editor) {
+  const list = byId("list");
+  const query = /** @type {HTMLInputElement} */ (byId("list-query"));
+  const kind = /** @type {HTMLSelectElement} */ (byId("list-kind"));
+  let [limit, scope, shown] = [PAGE, "", ""];
+  /** @type {Map<string, HTMLElement>} */
+  let rows = new Map();
+
+  function update() {
+    if (byId("annotations").hidden) return;
+    const { graph, session } = editor;
+    const wanted = String([session.data.id, kind.value, query.value]);
+    if (wanted !== scope) [scope, limit, list.scrollTop] = [wanted, PAGE, 0];
+    const signature = String([scope, session.version, limit]);
+    if (signature !== shown) {
+      shown = signature;
+      const words = query.value.toLowerCase().split(/\s+/);
+      const old = rows;
+      rows = new Map();
+      for (const thing of graph.walk(0)) {
+        if (!KINDS[kind.value](thing, graph)) continue;
+        const [name, text] = [nameOf(graph, thing), wordsOf(graph, thing)];
+        if (!words.every((word) => `${thing.type} ${name} ${text}`.toLowerCase().includes(word)))
+          continue;
+        const extra = thing.suggested ? confidenceOf(thing.item) || "suggested" : "";
+        const key = JSON.stringify([thing.id, name, text, extra]);
+        rows.set(key, old.get(key) ?? rowOf(thing, name, text, extra));
+        if (rows.size >= limit) break;
+      }
+      for (const [key, row] of old) if (!rows.has(key)) row.remove();
+      [...rows.values()].forEach((row, index) => {
+        if (list.children[index] !== row) list.insertBefore(row, list.children[index] ?? null);
+      });
+      fill(
+        byId("list-empty"),
+        !rows.size &&
+          (query.value || kind.value !== "all" ? "Nothing matches." : "Nothing is annotated yet."),
+      );
+    }
+    for (const row of rows.values()) {
+      const current = row.dataset.item === editor.focusId;
+      if (current && !row.ariaCurrent) row.scrollIntoView({ block: "nearest" });
+      row.ariaCurrent = current ? "true" : null;
+    }
+  }
+
+  /** @param {Thing} thing @param {string} name @param {string} text @param {string} extra */
+  function rowOf(thing, name, text, extra) {
+    const click = () => {
+      editor.sheet.element.focus({ preventScroll: true });
+      editor.focus(thing.id);
+    };
+    const chip = `chip${thing.suggested ? " suggested" : ""}${thing.kind === "label" ? "" : " link"}`;
+    return h(
+      "button",
+      { "data-item": thing.id, title: text, click },
+      h("span", { class: chip, colour: typeOf(editor.graph, thing).colour }, name),
+      h("span", { class: "words", dir: "auto" }, text),
+      extra && h("span", { class: "muted" }, extra),
+    );
+  }
+
+  for (const control of [query, kind]) control.addEventListener("input", update);
+  list.addEventListener("scroll", () => {
+    if (rows.size < limit || list.scrollHeight - list.scrollTop > 1.5 * list.clientHeight) return;
+    limit += PAGE;
+    update();
+  });
+  list.addEventListener("keydown", ({ key, target }) => {
+    if (!(target instanceof Element) || !["ArrowDown", "ArrowUp"].includes(key)) return;
+    const next = key === "ArrowDown" ? target.nextElementSibling : target.previousElementSibling;
+    if (next instanceof HTMLElement) next.focus();
+  });
+  return update;
 }

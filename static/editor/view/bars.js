@@ -1,0 +1,159 @@
+// The bars above and below the text.
+/** @import { Editor } from "../editor.js" */
+import { COMMANDS } from "../input/commands.js";
+import { count, nameOf, originOf, wordsOf } from "../state/describe.js";
+import { problemOf, titleOf, typeOf } from "../state/schema.js";
+import { shorten } from "../state/text.js";
+import { keyCaps } from "./dialogs.js";
+import { byId, fill, h, setText } from "./dom.js";
+
+const LONGEST_POLL = 5000;
+
+/** Drawn before the text, whose room it decides. @param {Editor} editor */
+export function drawPalette(editor) {
+  const { schema_url: schemaUrl } = editor.project;
+  const types = [...editor.schema.spans.values()].map((type) =>
+    h(
+      "button",
+      {
+        class: "type",
+        "data-type": type.name,
+        colour: type.colour,
+        title: "Label the selection or, with none, pin this type",
+      },
+      h("i", { class: "swatch" }),
+      titleOf(type),
+      type.key && h("kbd", {}, type.key),
+    ),
+  );
+  const advice = schemaUrl
+    ? h("a", { href: schemaUrl }, "Add some to the schema")
+    : "Ask an admin to add some";
+  fill(
+    byId("palette"),
+    ...(types.length
+      ? types
+      : [h("span", { class: "muted" }, "This project has no span types. ", advice, ".")]),
+  );
+}
+
+/** @param {Editor} editor */
+export function toolbar(editor) {
+  const types = byId("palette").querySelectorAll("button");
+  return () => {
+    const { data, done, undone } = editor.session;
+    for (const button of types) button.ariaPressed = String(button.dataset.type === editor.pinned);
+    const enabled = {
+      previous: data.previous,
+      next: data.next,
+      undo: done.length,
+      redo: undone.length,
+    };
+    for (const [name, on] of Object.entries(enabled))
+      byId(`${name}-button`).toggleAttribute("disabled", !on);
+    const status = byId("document-status");
+    status.className = `badge ${data.status}`;
+    setText(
+      status,
+      data.status === "gold" && !data.finished && done.length ? "gold, edited since" : data.status,
+    );
+    byId("notice").hidden = !data.notice;
+    setText(byId("notice"), data.notice);
+  };
+}
+
+/** How many suggestions are open, or why there are none. Asks again while a worker is at it.
+ * @param {Editor} editor */
+export function suggestionStatus(editor) {
+  let [shown, timer, wait] = ["", 0, 0];
+  let polled = editor.session;
+  return () => {
+    const { session } = editor;
+    const { state, message, items } = session.data.suggestions;
+    if (session !== polled || state !== "waiting") {
+      clearTimeout(timer);
+      [polled, timer, wait] = [session, 0, 0];
+    }
+    if (state === "waiting" && !timer) {
+      wait = Math.min(LONGEST_POLL, wait * 1.3 + 150);
+      timer = setTimeout(async () => {
+        await session.pollSuggestions().catch(() => {});
+        if (session === polled) timer = 0;
+        editor.render();
+      }, wait);
+    }
+
+    const signature = String([session.data.id, session.version, state, message]);
+    if (signature === shown) return;
+    shown = signature;
+    const open = session.graph.undecided().length;
+    let text = items.length ? "All suggestions decided" : "No suggestions for this text";
+    if (open) text = count(open, "suggestion");
+    else if (state === "waiting") text = message || "Waiting for suggestions…";
+    else if (state === "unavailable" && !items.length) text = message;
+    const element = byId("suggestion-status");
+    setText(element, text);
+    element.title = message;
+    element.dataset.state = state;
+    byId("suggestion-actions").hidden = !open;
+    byId("models-link").hidden =
+      state !== "unavailable" || session.data.status === "gold" || !editor.project.models_url;
+    byId("models-link").setAttribute("href", editor.project.models_url ?? "");
+  };
+}
+
+/** The bar below the text: what is focused, and what can be done with it. @param {Editor} editor */
+export function actionBar(editor) {
+  let shown = "";
+  return () => {
+    const { graph, thing, selection, aim, pinned } = editor;
+    const offered = Object.entries(COMMANDS).filter(
+      ([, { button, when }]) => button && (!when || when(editor)),
+    );
+    const problem = thing && problemOf(graph, thing);
+    let hint = pinned
+      ? `${pinned} is pinned: select words to label them.`
+      : "Select words to label them. Drag from one label to another to link them.";
+    if (selection) hint = `“${shorten(graph.text.value.slice(...selection), 80)}”`;
+    const subject = h(
+      "div",
+      {},
+      aim && h("strong", {}, aim.prompt),
+      thing &&
+        h(
+          "span",
+          {
+            class: `chip${thing.suggested ? " suggested" : ""}`,
+            colour: typeOf(graph, thing).colour,
+          },
+          nameOf(graph, thing),
+        ),
+      h(
+        "span",
+        { class: thing || selection ? "words" : "words muted", dir: "auto" },
+        thing ? wordsOf(graph, thing) : hint,
+      ),
+      thing &&
+        h(
+          "span",
+          { class: problem ? "origin danger" : "origin muted" },
+          problem || originOf(thing),
+        ),
+    );
+    const signature = subject.innerHTML + offered.map(([name]) => name);
+    if (signature === shown) return;
+    shown = signature;
+    fill(byId("subject"), ...subject.childNodes);
+    fill(
+      byId("actions"),
+      ...offered.map(([name, { button, keys, does }]) =>
+        h(
+          "button",
+          { class: name === "accept" ? "primary" : "quiet", "data-command": name, title: does },
+          button,
+          keyCaps(keys[0], true),
+        ),
+      ),
+    );
+  };
+}
