@@ -86,7 +86,7 @@ def load_model(folder: Path, device: str = "auto") -> Model:
     chosen = choose_device(device)
     try:
         schema = msgspec.json.decode(files[_SCHEMA_NAME], type=Schema)
-        spans = SpanModel.from_files(files, manifest.recipe.spans)
+        spans = SpanModel.from_files(files)
         relations = None
         if manifest.labels.relations:
             relations = RelationModel.from_files(files, manifest.recipe.relations, chosen)

@@ -11,12 +11,18 @@ DEFAULT_SPACY_MODEL = "en_core_web_sm"
 
 
 class SpanRecipe(msgspec.Struct, frozen=True, kw_only=True):
-    """One CRFsuite model per type. A span is suggested when its probability passes `threshold`."""
+    """One CRFsuite model per type.
+
+    Of the sentences without the type, it learns from as many as have it and `spare_sentences`
+    more. The probability that a suggestion needs grows with the gold, between the two thresholds.
+    """
 
     l1: float = 0.05
-    l2: float = 0.5
-    iterations: int = 60
-    threshold: float = 0.25
+    l2: float = 2.0
+    iterations: int = 30
+    spare_sentences: int = 1000
+    least_threshold: float = 0.1
+    most_threshold: float = 0.4
 
 
 class VectorRecipe(msgspec.Struct, frozen=True, kw_only=True):
@@ -33,12 +39,12 @@ class RelationRecipe(msgspec.Struct, frozen=True, kw_only=True):
     token_size: int = 64
     filters: tuple[tuple[int, int], ...] = ((3, 64),)
     hidden_size: int = 128
-    dropout: float = 0.3
+    dropout: float = 0.5
     learning_rate: float = 0.003
     batch_size: int = 64
     epochs: int = 8
     least_steps: int = 200
-    most_steps: int = 4000
+    most_steps: int = 2500
     threshold: float = 0.4
 
 

@@ -1,12 +1,30 @@
-"""Whether one phrase could be short for another."""
+"""Abbreviations, and the phrases that they stand for."""
 
-_LONGEST = 12
+from collections.abc import Iterator
+
+from mlcore.analysis.tokens import Analysis
+
+_MOST_CHARACTERS = 12
+_MOST_TOKENS = 8
 
 
 def abbreviates(short: str, phrase: str) -> bool:
     """True if `short` has a capital, starts as `phrase` does, and its letters follow in order."""
-    if not 2 <= len(short) <= min(_LONGEST, len(phrase) // 2) or short == short.lower():
+    if not 2 <= len(short) <= min(_MOST_CHARACTERS, len(phrase) // 2) or short == short.lower():
         return False
     letters = [letter for letter in short.removesuffix("s").lower() if letter.isalpha()]
     rest = iter(phrase.lower())
     return letters[:1] == [next(rest)] and all(letter in rest for letter in letters[1:])
+
+
+def definitions(analysis: Analysis) -> Iterator[tuple[str, range]]:
+    """Each abbreviation that follows its phrase in brackets, and the phrase's tokens."""
+    tokens = analysis.tokens
+    for bracket in range(1, len(tokens) - 2):
+        if tokens[bracket].text == "(" and tokens[bracket + 2].text in (")", ",", ";"):
+            short = tokens[bracket + 1].text
+            for first in reversed(range(max(bracket - _MOST_TOKENS, 0), bracket)):
+                phrase = range(first, bracket)
+                if abbreviates(short, analysis.document.text[slice(*analysis.offsets(phrase))]):
+                    yield short, phrase
+                    break

@@ -29,7 +29,7 @@ from mlcore.schema import Schema
 
 _SETTINGS_NAME = "relations.json"
 _WEIGHTS_NAME = "relations.safetensors"
-_LARGEST_BATCH = 256
+_LARGEST_BATCH = 128
 
 
 class _Settings(msgspec.Struct, frozen=True):

@@ -1,5 +1,6 @@
 """NTNU's System 1: one CRFsuite model for each span type, so that types can nest."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,8 @@ from mlcore.spans.tags import (
 _SETTINGS_NAME = "spans.json"
 _LEAST_PROBABILITY = 0.02
 
+_Sequence = tuple[list[Features], list[str | None]]
+
 
 @dataclass(frozen=True, slots=True)
 class SpanExample:
@@ -40,23 +43,24 @@ class SpanExample:
 
     @classmethod
     def of(cls, analysis: Analysis) -> Self:
-        sentences = (sentence_features(analysis, sentence) for sentence in analysis.sentences)
-        return cls(analysis, marks_of(analysis), [row for rows in sentences for row in rows])
+        features = [row for rows in sentence_features(analysis) for row in rows]
+        return cls(analysis, marks_of(analysis), features)
 
 
 class _Settings(msgspec.Struct, frozen=True):
     types: tuple[str, ...]
     nestings: tuple[Nesting, ...]
+    threshold: float
 
 
 class SpanModel:
     def __init__(
-        self, weights: dict[str, bytes], nestings: frozenset[Nesting], recipe: SpanRecipe
+        self, weights: dict[str, bytes], nestings: frozenset[Nesting], threshold: float
     ) -> None:
         # CRFsuite reads from these bytes without copying them, so they must outlive the taggers.
         self._weights = weights
         self._nestings = nestings
-        self._recipe = recipe
+        self._threshold = threshold
         self._taggers = {name: pycrfsuite.Tagger() for name in weights}
         for name, tagger in self._taggers.items():
             tagger.open_inmemory(weights[name])
@@ -80,17 +84,18 @@ class SpanModel:
             name: _fit_type(examples, name, recipe, portion(advance, index, len(names)))
             for index, name in enumerate(names)
         }
-        return cls(weights, usual_nestings(example.marks for example in examples), recipe)
+        marks = [example.marks for example in examples]
+        return cls(weights, usual_nestings(marks), _threshold(sum(map(len, marks)), recipe))
 
     def predict(self, analysis: Analysis, types: Collection[str]) -> list[Span]:
         candidates = made_consistent(analysis, list(self.candidates(analysis, types)))
-        likely = (one for one in candidates if one.probability >= self._recipe.threshold)
+        likely = (one for one in candidates if one.probability >= self._threshold)
         return choose_spans(analysis, likely, self._nestings)
 
     def candidates(self, analysis: Analysis, types: Collection[str]) -> Iterator[Candidate]:
         """Every span of these types that is at all likely, overlapping or not."""
-        for sentence in analysis.sentences:
-            items = pycrfsuite.ItemSequence(sentence_features(analysis, sentence))
+        for sentence, rows in zip(analysis.sentences, sentence_features(analysis), strict=True):
+            items = pycrfsuite.ItemSequence(rows)
             for name, tagger in self._taggers.items():
                 if name in types:
                     tagger.set(items)
@@ -98,15 +103,24 @@ class SpanModel:
                         yield Candidate(name, sentence[first:stop], probability)
 
     def to_files(self) -> dict[str, bytes]:
-        settings = _Settings(self.types, tuple(sorted(self._nestings)))
+        settings = _Settings(self.types, tuple(sorted(self._nestings)), self._threshold)
         files = {_file_name(index): data for index, data in enumerate(self._weights.values())}
         return files | {_SETTINGS_NAME: msgspec.json.encode(settings)}
 
     @classmethod
-    def from_files(cls, files: Mapping[str, bytes], recipe: SpanRecipe) -> Self:
+    def from_files(cls, files: Mapping[str, bytes]) -> Self:
         settings = msgspec.json.decode(files[_SETTINGS_NAME], type=_Settings)
         weights = {name: files[_file_name(index)] for index, name in enumerate(settings.types)}
-        return cls(weights, frozenset(settings.nestings), recipe)
+        return cls(weights, frozenset(settings.nestings), settings.threshold)
+
+
+def _threshold(gold_spans: int, recipe: SpanRecipe) -> float:
+    """A CRF with little gold spreads its probability thinly, so it needs a lower bar.
+
+    On dev splits the best bar was about 0.1 with 500 spans, and doubled with ten times as many.
+    """
+    growth = math.pow(max(gold_spans / 500, 1), math.log10(2))
+    return min(recipe.least_threshold * growth, recipe.most_threshold)
 
 
 def _file_name(index: int) -> str:
@@ -124,13 +138,7 @@ def _fit_type(
             if self.logparser.feed(message) == "iteration":
                 advance(self.logparser.last_iteration["num"] / recipe.iterations)
 
-    rows, chains = [], []
-    for example in examples:
-        tags = tags_for(example.analysis, example.marks, name)
-        for sentence in example.analysis.sentences:
-            for run in known_runs(tags, sentence):
-                rows.append(example.features[run.start : run.stop])
-                chains.append(tags[run.start : run.stop])
+    rows, chains = zip(*_sequences(examples, name, recipe), strict=True)
     crf = CRF(
         c1=recipe.l1,
         c2=recipe.l2,
@@ -140,6 +148,20 @@ def _fit_type(
     )
     crf.fit(rows, chains)
     return Path(crf.modelfile.name).read_bytes()
+
+
+def _sequences(examples: Sequence[SpanExample], name: str, recipe: SpanRecipe) -> list[_Sequence]:
+    """The tagged sentences. A rare type makes do with a sample of the many that lack it."""
+    having: list[_Sequence] = []
+    lacking: list[_Sequence] = []
+    for example in examples:
+        tags = tags_for(example.analysis, example.marks, name)
+        for sentence in example.analysis.sentences:
+            for run in known_runs(tags, sentence):
+                sequence = example.features[run.start : run.stop], tags[run.start : run.stop]
+                (lacking if set(sequence[1]) == {OUTSIDE} else having).append(sequence)
+    kept = min(len(lacking), len(having) + recipe.spare_sentences)
+    return having + [lacking[index * len(lacking) // kept] for index in range(kept)]
 
 
 def _likely_spans(tagger: pycrfsuite.Tagger, length: int) -> Iterator[tuple[int, int, float]]:

@@ -41,15 +41,19 @@ def tags_for(analysis: Analysis, marks: list[Mark], span_type: str) -> list[str 
     own = [mark for mark in marks if mark.type == span_type]
     tags: list[str | None] = [OUTSIDE] * len(analysis.tokens)
     if not analysis.document.is_complete_for(span_type):
-        tags = _outside_where_evident(analysis, marks, own)
+        tags = _outside_where_evident(analysis, marks)
     taken: set[int] = set()
     for mark in sorted(own, key=lambda mark: (not mark.exact, -len(mark.tokens))):
         if taken.isdisjoint(mark.tokens):
             taken.update(mark.tokens)
             size = len(mark.tokens)
-            chain = [SINGLE] if size == 1 else [BEGIN, *[INSIDE] * (size - 2), END]
-            tags[mark.tokens.start : mark.tokens.stop] = chain if mark.exact else [None] * size
+            chain = chain_of(size) if mark.exact else [None] * size
+            tags[mark.tokens.start : mark.tokens.stop] = chain
     return tags
+
+
+def chain_of(size: int) -> list[str]:
+    return [SINGLE] if size == 1 else [BEGIN, *[INSIDE] * (size - 2), END]
 
 
 def known_runs(tags: list[str | None], sentence: range) -> Iterator[range]:
@@ -60,13 +64,11 @@ def known_runs(tags: list[str | None], sentence: range) -> Iterator[range]:
             yield range(indexes[0], indexes[-1] + 1)
 
 
-def _outside_where_evident(
-    analysis: Analysis, marks: list[Mark], own: list[Mark]
-) -> list[str | None]:
-    """In partial gold, only the tokens that flank a span of the type are known to be outside it.
+def _outside_where_evident(analysis: Analysis, marks: list[Mark]) -> list[str | None]:
+    """Partial gold still says where the spans that it marks end, and which type was chosen.
 
-    Where the gold is partial for every type, spans of other types and their flanks count too:
-    whoever marked one of them chose its type over this one.
+    So the tokens in and beside them are outside every type but theirs. Spans of complete types
+    say nothing of the kind: they were marked before the incomplete types were there to choose.
     """
     tags: list[str | None] = [None] * len(analysis.tokens)
     for mark in marks:
