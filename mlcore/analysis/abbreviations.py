@@ -23,7 +23,8 @@ def definitions(analysis: Analysis) -> Iterator[tuple[str, range]]:
     for bracket in range(1, len(tokens) - 2):
         if tokens[bracket].text == "(" and tokens[bracket + 2].text in (")", ",", ";"):
             short = tokens[bracket + 1].text
-            for first in reversed(range(max(bracket - _MOST_TOKENS, 0), bracket)):
+            reach = min(2 * len(short), _MOST_TOKENS)
+            for first in reversed(range(max(bracket - reach, 0), bracket)):
                 phrase = range(first, bracket)
                 if abbreviates(short, analysis.document.text[slice(*analysis.offsets(phrase))]):
                     yield short, phrase

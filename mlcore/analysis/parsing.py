@@ -16,6 +16,8 @@ _BATCH_CHARACTERS = 50_000
 
 # A line break before a small letter only wraps a sentence. Any other one ends a block.
 _BLOCK = re.compile(r"\S(?:[^\r\n]|(?:\r\n|\r|\n)(?=[ \t]*[a-z]))*+")
+# The tokenizer takes quadratic time on a run without spaces, so a long one is given in pieces.
+_PIECE = re.compile(r"(?=[\s\S])(?:\S{0,100}+\s++)*+\S{0,100}")
 # Marks of no width, and code points that spaCy or CRFsuite cannot hold.
 _UNREADABLE = re.compile(r"[\x00\u200b\ufeff\ud800-\udfff]")
 
@@ -60,12 +62,17 @@ def _tokenised(text: str, pipeline: Pipeline) -> Iterator[tuple[Doc, list[int]]]
     """Each block without white space tokens, which mislead the parser, and its tokens' starts."""
     text = _UNREADABLE.sub(" ", text)
     for start, end in _blocks(text):
-        tokens = [token for token in pipeline.nlp.make_doc(text[start:end]) if not token.is_space]
+        tokens, starts = [], []
+        for piece in _PIECE.finditer(text, start, end):
+            for token in pipeline.nlp.make_doc(piece[0]):
+                if not token.is_space:
+                    tokens.append(token)
+                    starts.append(piece.start() + token.idx)
         if tokens:
             block = Doc(pipeline.nlp.vocab, words=[token.text for token in tokens])
             for copy, token in zip(block, tokens, strict=True):
                 copy.norm_ = token.norm_
-            yield block, [start + token.idx for token in tokens]
+            yield block, starts
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int]]:

@@ -10,7 +10,6 @@ import torch
 
 from mlcore.analysis.tokens import Analysis
 from mlcore.annotations import Span, spans_of
-from mlcore.devices import one_thread
 from mlcore.links import Link, is_allowed, is_symmetric, within_role_limits
 from mlcore.presets import RelationRecipe
 from mlcore.progress import Advance
@@ -102,7 +101,7 @@ class RelationModel:
         # A small project needs more epochs than the recipe's, and a large one larger batches.
         work = recipe.epochs * len(examples)
         steps = min(max(work // recipe.batch_size, recipe.least_steps), recipe.most_steps)
-        with one_thread(), torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
             model = cls(settings, vectors, recipe)
             network.fit(
@@ -168,8 +167,7 @@ class RelationModel:
         encoder = Encoder(self._vectors, self._settings.token_symbols, self._settings.fact_symbols)
         encoder.add(pairs.analysis, (pairs.describe(one.source, one.target) for one in questions))
         possible = _mask([question.classes for question in questions], self.labels)
-        with one_thread():
-            return network.probabilities(self._network, encoder.inputs(), possible).tolist()
+        return network.probabilities(self._network, encoder.inputs(), possible).tolist()
 
     def to_files(self) -> dict[str, bytes]:
         weights = {name: tensor.cpu() for name, tensor in self._network.state_dict().items()}

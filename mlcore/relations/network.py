@@ -8,6 +8,8 @@ from itertools import islice
 import torch
 from torch import Tensor, nn
 
+from mlcore.devices import one_thread
+
 _PREDICTION_BATCH = 512
 
 
@@ -106,6 +108,7 @@ def _small_embedding(count: int, size: int) -> nn.Embedding:
     return nn.Embedding(count, size, padding_idx=0, _weight=weights)
 
 
+@one_thread()
 def fit(
     network: SeparateCNN,
     inputs: Inputs,
@@ -134,6 +137,7 @@ def fit(
         advance(step / steps)
 
 
+@one_thread()
 @torch.inference_mode()
 def probabilities(network: SeparateCNN, inputs: Inputs, possible: Tensor) -> Tensor:
     """Each pair's distribution over the labels that it could have, on the CPU."""

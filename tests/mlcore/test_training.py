@@ -1,0 +1,249 @@
+"""The classic preset from end to end, on a corpus small enough to learn by heart."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import fasttext
+import msgspec
+import pytest
+
+from mlcore.annotations import Equivalence, Event, Relation, spans_of, with_ids
+from mlcore.documents import Document
+from mlcore.edits import loose_ids
+from mlcore.errors import UserError
+from mlcore.holdout import is_held_out
+from mlcore.links import links_of
+from mlcore.manifest import MANIFEST_NAME, read_manifest
+from mlcore.model import load_model
+from mlcore.presets import PRESETS, Options, Recipe, RelationRecipe, VectorRecipe
+from mlcore.schema import Ends, RelationType, Schema, SpanType
+from mlcore.scoring import Counts, score
+from mlcore.training import train
+from tests.mlcore.marked_text import SCHEMA, marked, toy_corpus
+
+GOLD = toy_corpus()
+PLAIN = Options(spacy_model="blank:en")
+HASTY = replace(PLAIN, preset="hasty")
+
+
+@pytest.fixture(autouse=True)
+def hasty_preset(monkeypatch):
+    relations = RelationRecipe(epochs=1, least_steps=30)
+    recipe = Recipe(description="", vectors=VectorRecipe(size=8), relations=relations)
+    monkeypatch.setitem(PRESETS, "hasty", recipe)
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder, reports = tmp_path_factory.mktemp("model"), []
+    manifest = train(GOLD, SCHEMA, folder, Options(), progress=lambda *one: reports.append(one))
+    return folder, manifest, reports
+
+
+@pytest.fixture(scope="module")
+def model(trained):
+    return load_model(trained[0])
+
+
+def scores_on(documents, model, **how):
+    return score(zip(documents, model.annotate(documents, **how), strict=True), model.schema)
+
+
+def test_the_saved_model_knows_its_gold_by_heart(model):
+    assert scores_on(GOLD, model).overall == Counts(tp=12 * len(GOLD))
+
+
+def test_the_manifest_describes_the_training(trained):
+    folder, manifest, _ = trained
+    assert read_manifest(folder) == manifest
+    assert manifest.trained_on == len(GOLD)
+    assert manifest.held_out == sum(is_held_out(document.text) for document in GOLD) > 0
+    assert manifest.scores.overall.support == 12 * manifest.held_out
+    assert manifest.labels.relations == ("Kind-of", "Same", "Theme")
+    assert manifest.notes == ()
+    assert {path.suffix for path in folder.iterdir()} == {".json", ".crfsuite", ".safetensors"}
+
+
+def test_progress_rises_to_the_end(trained):
+    fractions = [fraction for fraction, _ in trained[2]]
+    assert fractions == sorted(fractions)
+    assert (fractions[0], fractions[-1]) == (0, 1)
+
+
+def test_suggestions_are_whole_items_of_each_kind(model):
+    (items,) = model.annotate([Document("new", GOLD[0].text)])
+    assert {type(item) for item in items} > {Relation, Event, Equivalence}
+    assert all(item.origin == "suggested" and 0 < item.confidence <= 1 for item in items)
+    assert len({item.id for item in items}) == len(items)
+    assert not loose_ids({item.id: item for item in items})
+
+
+def test_suggestions_obey_the_current_schema(model):
+    only_tasks = RelationType(name="Kind-of", allowed=(Ends(sources=("Task",)),))
+    schema = Schema(
+        spans=(SpanType(name="Material"), SpanType(name="Heat")),
+        relations=(only_tasks, RelationType(name="Same", symmetric=True)),
+    )
+    (items,) = model.annotate(GOLD[:1], schema)
+    assert {item.type for item in spans_of(items)} == {"Material", "Heat"}
+    assert [(type(item), item.type) for item in items if item not in spans_of(items)] == [
+        (Relation, "Same")
+    ]
+
+
+def test_given_spans_come_back_unchanged_whatever_their_ids(model):
+    spans = [with_ids(span, lambda old: old.replace("T", "R")) for span in spans_of(GOLD[0].items)]
+    (items,) = model.annotate([replace(GOLD[0], items=tuple(spans))], given="spans")
+    assert spans_of(items) == spans
+    assert len({item.id for item in items}) == len(items)
+    assert score([(GOLD[0], items)], SCHEMA).relations == Counts(tp=4)
+
+
+def test_each_given_pair_gets_one_type_and_keeps_its_direction(model):
+    pairs = [("T2", "T1"), ("T1", "T8"), ("T7", "T6")]
+    untyped = [Relation(id=f"R{a}", type="Pair", source=a, target=b) for a, b in pairs]
+    document = replace(GOLD[0], items=(*spans_of(GOLD[0].items), *untyped))
+    (items,) = model.annotate([document], given="pairs")
+    ends = {
+        item.members if isinstance(item, Equivalence) else (item.source, item.target): item.type
+        for item in items
+        if isinstance(item, Relation | Equivalence)
+    }
+    assert sorted(ends) == sorted(pairs)
+    assert ends["T2", "T1"] == "Kind-of"
+
+
+def test_awkward_texts_each_get_their_result_in_order(model):
+    lead = "\ufeff𝛼 \x00 \ud800\u00a0\r\n\r\n"
+    texts = ["", " \n", lead + GOLD[0].text, "(" * 3500, "wax " * 800]
+    results = list(model.annotate(Document("a", text) for text in texts))
+    assert len(results) == len(texts)
+    assert results[:2] == [(), ()]
+    found = {span.quote(texts[2]) for span in spans_of(results[2])}
+    assert found >= {span.quote(GOLD[0].text) for span in spans_of(GOLD[0].items)}
+
+
+@pytest.mark.parametrize("damage", ["cut", "remove"])
+def test_damage_to_any_file_is_a_clear_error(trained, tmp_path, damage):
+    for original in trained[0].iterdir():
+        shutil.copytree(trained[0], tmp_path, dirs_exist_ok=True)
+        path = tmp_path / original.name
+        if damage == "cut":
+            path.write_bytes(path.read_bytes()[:-9])
+        else:
+            path.unlink()
+        with pytest.raises(UserError, match=f"{path.name} is missing or damaged"):
+            load_model(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"format": 99, "recipe": 1}, "newer Glossator"),
+        ({"checksums": {}}, "damaged"),
+        ({"recipe": {"description": "", "relations": {"hidden_size": 3}}}, "damaged"),
+        ({"spacy_model": "moved-away"}, "moved-away is not installed"),
+    ],
+)
+def test_a_manifest_that_cannot_be_followed_is_a_clear_error(trained, tmp_path, change, message):
+    shutil.copytree(trained[0], tmp_path, dirs_exist_ok=True)
+    path = tmp_path / MANIFEST_NAME
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(UserError, match=message):
+        load_model(tmp_path)
+
+
+def test_without_a_parser_both_models_still_learn_and_the_manifest_says_so(tmp_path):
+    manifest = train(GOLD, SCHEMA, tmp_path, Options(spacy_model="en_nowhere"))
+    assert manifest.spacy_model == "blank:en"
+    assert "en_nowhere could not be found" in manifest.notes[0]
+    assert scores_on(GOLD, load_model(tmp_path)).overall == Counts(tp=12 * len(GOLD))
+
+
+def test_the_same_gold_gives_the_same_files_in_any_order(tmp_path):
+    one = train(GOLD, SCHEMA, tmp_path / "one", HASTY)
+    assert train(GOLD[::-1], SCHEMA, tmp_path / "two", HASTY) == one
+
+
+def test_the_twin_never_sees_held_out_documents_but_the_saved_model_does(tmp_path):
+    gold = []
+    for number in range(40):
+        text = f"Batch {number} was cooled."
+        name = "Secret" if is_held_out(text) else "../näme/*"
+        gold.append(marked(f"{{{name} Batch {number}}} was cooled."))
+    schema = Schema(spans=tuple(SpanType(name=name) for name in ("Secret", "../näme/*", "Unused")))
+    awkward = [Document("empty", "", ()), Document("unannotated", "Batch 1 was cooled.")]
+    manifest = train(gold + awkward, schema, tmp_path, PLAIN)
+    assert manifest.scores.span_types["Secret"] == Counts(fn=manifest.held_out)
+    assert manifest.labels.spans == ("../näme/*", "Secret")
+    assert manifest.trained_on == 41
+    assert manifest.notes[-1].endswith("none is suggested: Unused.")
+    with pytest.raises(UserError, match="no relations"):
+        load_model(tmp_path).annotate(gold, given="pairs")
+
+
+def test_older_gold_is_no_evidence_against_a_type_added_later(tmp_path):
+    older = frozenset({"Material"})
+    gold = [
+        marked(f"We study {{Material wax}} for printing in {year}.", complete_for=older)
+        for year in range(1900, 1960)
+    ] + [
+        marked(f"We study {{Material wax}} for {{Task printing}} in {year}.")
+        for year in range(1960, 1965)
+    ]
+    train(gold, SCHEMA, tmp_path, PLAIN)
+    (items,) = load_model(tmp_path).annotate(gold[:1])
+    assert [item.confidence > 0.3 for item in items if item.type == "Task"] == [True]
+
+
+def test_wholly_partial_gold_names_given_pairs_but_finds_none(tmp_path):
+    gold = [replace(document, complete_for=frozenset()) for document in GOLD]
+    notes = " ".join(train(gold, SCHEMA, tmp_path, HASTY).notes)
+    model = load_model(tmp_path)
+    assert "does not suggest them: Kind-of, Same, Theme" in notes
+    assert "too high" in notes
+    assert scores_on(GOLD, model).spans.recall > 0.8
+    assert not any(links_of(items, SCHEMA) for items in model.annotate(GOLD, given="spans"))
+    assert scores_on(GOLD, model, given="pairs").relations.f1 == 1
+
+
+@pytest.mark.parametrize(
+    ("gold", "options", "message"),
+    [
+        (GOLD[:7], PLAIN, "3 more"),
+        ([replace(document, items=()) for document in GOLD], PLAIN, "no spans"),
+        (GOLD, replace(PLAIN, preset="fancy"), "Choose from classic"),
+        (GOLD, replace(PLAIN, device="tpu"), "no device called"),
+        (GOLD, replace(PLAIN, device="cuda:99"), "not available"),
+        (GOLD, Options(spacy_model="blank:klingon"), "no tokenizer"),
+    ],
+)
+def test_training_that_cannot_work_says_why_and_writes_nothing(tmp_path, gold, options, message):
+    with pytest.raises(UserError, match=message):
+        train(gold, SCHEMA, tmp_path, options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_model_outlives_the_bin_file_that_gave_its_vectors(tmp_path, word_vectors):
+    train(GOLD, SCHEMA, tmp_path / "model", replace(HASTY, word_vectors=word_vectors))
+    word_vectors.unlink()
+    words = msgspec.json.decode((tmp_path / "model" / "vectors.json").read_bytes())["words"]
+    assert {"graphene", "lithium"} <= set(words)
+    assert scores_on(GOLD, load_model(tmp_path / "model"), given="pairs").relations.f1 == 1
+
+
+@pytest.mark.parametrize(("size", "message"), [(0, "not a fastText"), (200, "cut short")])
+def test_a_broken_bin_file_is_refused(tmp_path, word_vectors, size, message):
+    word_vectors.write_bytes(word_vectors.read_bytes()[:size])
+    with pytest.raises(UserError, match=message):
+        train(GOLD, SCHEMA, tmp_path / "model", replace(PLAIN, word_vectors=word_vectors))
+
+
+@pytest.fixture
+def word_vectors(tmp_path):
+    corpus, path = tmp_path / "corpus.txt", tmp_path / "vectors.bin"
+    corpus.write_text("graphene grows on copper foil\n" * 50)
+    vectors = fasttext.train_unsupervised(str(corpus), dim=12, bucket=500, thread=1, verbose=0)
+    vectors.save_model(str(path))
+    return path
