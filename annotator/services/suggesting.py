@@ -8,7 +8,7 @@ import msgspec
 from django.db.models import Q
 from django.utils import timezone
 
-from annotator.models import Document, Job, ModelVersion, SuggestionSet
+from annotator.models import Document, Job, ModelVersion, Project, SuggestionSet
 from annotator.models.documents import decode_entries, encode_entries
 from annotator.services import jobs, training
 from annotator.services.annotating import Work
@@ -17,6 +17,7 @@ from mlcore.edits import items_of
 from mlcore.suggestions import as_suggestions, within_schema
 
 State = Literal["ready", "waiting", "unavailable"]
+_NO_WORKER = "No suggestions: no worker is running. They will appear when one starts."
 _RETRY_AFTER = timedelta(minutes=1)
 
 
@@ -39,14 +40,19 @@ def suggestions_for(document: Document, work: Work) -> Suggestions:
         entries.update(decode_entries(stored[version]))
     items = within_schema(items_of(entries.values()), project.schema)
     if project.active_model_id is None:
-        if items:
-            return Suggestions("ready", "", items)
-        return Suggestions(
-            "unavailable", f"No suggestions yet. {training.why_no_model(project)}", []
-        )
+        return Suggestions("ready", "", items) if items else Suggestions(*_no_model(project), [])
     if project.active_model_id in stored:
         return Suggestions("ready", "", items)
     return Suggestions(*_ask_worker(document, project.active_model_id), items)
+
+
+def _no_model(project: Project) -> tuple[State, str]:
+    if not training.is_training(project):
+        reason = training.shortage(project) or "An admin can train a model on the Models page."
+        return "unavailable", f"No suggestions yet. {reason}"
+    if not jobs.has_worker(Job.Kind.TRAIN):
+        return "waiting", _NO_WORKER
+    return "waiting", "The first model is being trained. Its suggestions will appear here."
 
 
 def _ask_worker(document: Document, version_id: int) -> tuple[State, str]:
@@ -58,7 +64,7 @@ def _ask_worker(document: Document, version_id: int) -> tuple[State, str]:
         parameters = {"document": document.pk, "version": version_id}
         jobs.enqueue(document.project, Job.Kind.SUGGEST, parameters, key=key)
     if not jobs.has_worker(Job.Kind.SUGGEST):
-        return "waiting", "No suggestions: no worker is running. They will appear when one starts."
+        return "waiting", _NO_WORKER
     return "waiting", "The model is reading this document."
 
 

@@ -31,10 +31,8 @@ def shortage(project: Project) -> str:
     return f"Training needs {MIN_DOCUMENTS} gold documents: finish {MIN_DOCUMENTS - count} more."
 
 
-def why_no_model(project: Project) -> str:
-    if project.jobs.filter(key=_job_key(project), state__in=Job.OPEN_STATES).exists():
-        return "The first model is being trained."
-    return shortage(project) or "No model has been trained. An admin can start on the Models page."
+def is_training(project: Project) -> bool:
+    return Job.objects.filter(key=_job_key(project), state__in=Job.OPEN_STATES).exists()
 
 
 def request_training(member: Member, preset: str = DEFAULT_PRESET) -> Job:

@@ -99,6 +99,10 @@ def test_the_editor_is_told_why_there_are_no_suggestions(project, annotator, doc
         suggestions()
         == "unavailable: No suggestions yet. Training needs 10 gold documents: finish 9 more."
     )
+    jobs.announce_worker("one", ["train"])
+    first = jobs.enqueue(project, Job.Kind.TRAIN, {}, key=f"train-{project.pk}")
+    assert suggestions().startswith("waiting: The first model is being trained")
+    first.delete()
     training.register(ModelVersion(project=project, folder="models/gone"))
     assert suggestions().startswith("waiting: No suggestions: no worker is running")
     jobs.announce_worker("one", ["suggest"])
