@@ -116,9 +116,9 @@ def _append(analysis: Analysis, block: Doc, starts: Sequence[int]) -> None:
 
 def _chunk_places(block: Doc) -> dict[int, str]:
     """Where each token stands in its noun phrase."""
-    if block.noun_chunks_iterator is None or not block.has_annotation("DEP"):
+    if block.vocab.get_noun_chunks is None or not block.has_annotation("DEP"):
         return {}
-    places = {}
+    places: dict[int, str] = {}
     for chunk in block.noun_chunks:
         places |= dict.fromkeys(range(chunk.start, chunk.end), "inside")
         places[chunk.start] = "first"

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import spacy
 from spacy.language import Language
-from spacy.tokenizer import Tokenizer
 
 from mlcore.errors import UserError
 
@@ -66,7 +65,7 @@ def load_pipeline(name: str) -> Pipeline:
         nlp = _load(_download(name))
     if not {"parser", "senter", "sentencizer"} & set(nlp.pipe_names):
         nlp.add_pipe("sentencizer")
-    if isinstance(nlp.tokenizer, Tokenizer):
+    if hasattr(nlp.tokenizer, "infix_finditer"):
         infixes = [*(nlp.Defaults.infixes or ()), *_EXTRA_INFIXES]
         nlp.tokenizer.infix_finditer = spacy.util.compile_infix_regex(infixes).finditer
     return Pipeline(name, nlp)

@@ -76,11 +76,11 @@ class SeparateCNN(nn.Module):
         self.dropout = nn.Dropout(shape.dropout)
 
     def forward(self, inputs: Inputs) -> Tensor:
-        used, places = inputs.parts.unique(return_inverse=True)
+        used, places = torch.unique(inputs.parts, return_inverse=True)
         tokens = inputs.tokens[used]
         encoded = self.vectors(inputs.vectors[tokens[:, :2]].flatten(1))
         encoded = self.dropout(encoded + self.symbols(tokens[:, 2:]).sum(1))
-        sequences = nn.functional.embedding(places, encoded).split(self.part_lengths, dim=1)
+        sequences = torch.split(nn.functional.embedding(places, encoded), self.part_lengths, dim=1)
         pooled = [part(sequence) for part, sequence in zip(self.parts, sequences, strict=True)]
         hidden = self.hidden(self.dropout(torch.cat(pooled, dim=1)))
         scores: Tensor = self.output((hidden + self.facts(inputs.facts).sum(1)).relu())
