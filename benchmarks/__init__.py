@@ -1,0 +1,1 @@
+"""Glossator measured beside its peers, in one run on one machine."""

@@ -1,0 +1,58 @@
+"""The ScienceIE documents that every product gets."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+import msgspec
+
+from mlcore.annotations import Equivalence, Item, Relation, Span, with_ids
+from mlcore.documents import Document
+from mlcore.errors import UserError
+from mlcore.formats import Corpus, read_corpus
+
+
+def read_paragraphs() -> Corpus:
+    """The training paragraphs, with nothing but spans and relations, which all products hold."""
+    corpora = os.environ.get("GLOSSATOR_CORPORA")
+    if not corpora or not (folder := Path(corpora, "scienceie", "train")).is_dir():
+        raise UserError("Set GLOSSATOR_CORPORA to the folder that holds scienceie/train.")
+    corpus = read_corpus([folder])
+    corpus.documents = [
+        replace(document, items=tuple(with_sets_as_chains(document.items or ())))
+        for document in corpus.documents
+    ]
+    return corpus
+
+
+def with_sets_as_chains(items: Sequence[Item]) -> Iterator[Item]:
+    for item in items:
+        if isinstance(item, Equivalence):
+            for number, (source, target) in enumerate(pairwise(item.members)):
+                name = f"{item.id}.{number}"
+                yield Relation(id=name, type=item.type, source=source, target=target)
+        else:
+            yield item
+
+
+def joined(name: str, documents: Sequence[Document]) -> Document:
+    items: list[Item] = []
+    offset = 0
+    for number, document in enumerate(documents):
+        items += (_moved(item, offset, f"{number}-") for item in document.items or ())
+        offset += len(document.text)
+    return Document(name, "".join(document.text for document in documents), tuple(items))
+
+
+def relations_of(document: Document) -> list[Relation]:
+    return [item for item in document.items or () if isinstance(item, Relation)]
+
+
+def _moved(item: Item, offset: int, prefix: str) -> Item:
+    item = with_ids(item, lambda old: prefix + old)
+    if not isinstance(item, Span):
+        return item
+    fragments = tuple((start + offset, end + offset) for start, end in item.fragments)
+    return msgspec.structs.replace(item, fragments=fragments)

@@ -1,0 +1,1 @@
+"""The three editors, driven by real input in one browser and timed by one clock."""

@@ -1,0 +1,1 @@
+"""Installing, starting and filling each product: one module for each."""
