@@ -178,7 +178,7 @@ export const COMMANDS = {
         (editor, thing, chord) => decide(editor, thing, false, Boolean(chord)),
       ),
     },
-    acceptAll: { does: "Accept all that remain", keys: ["Shift+Enter"], run: acceptRemaining },
+    acceptAll: { does: "Accept all that remain", keys: ["Ctrl+Shift+Enter"], run: acceptRemaining },
   }),
   ...grouped("Spans", {
     end: {

@@ -158,7 +158,7 @@ function unitsOf(text, block, marks, fits) {
     if (cuts.has(start) || start >= block.end) continue;
     const word = words[bisect(words.length, (i) => words[i] <= start) - 1];
     const follows = marks.some(({ end }) => end > word && end <= start);
-    if (follows && text.unitAt(start, true)[0] === start) cuts.add(start);
+    if (follows && text.unitAt(start)[0] === start) cuts.add(start);
   }
   const starts = [...cuts, block.end].sort((a, b) => a - b);
   return { starts, breakable: starts.map((at) => natural.has(at)) };

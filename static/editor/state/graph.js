@@ -250,10 +250,8 @@ export class Graph {
   }
 
   /** The open suggestions, without those that are decided along with another. */
-  undecided() {
-    const open = [...this.suggestions.all.entries.keys()].flatMap(
-      (id) => this.suggestions.pending(id) ?? [],
-    );
+  undecided(ids = [...this.suggestions.all.entries.keys()]) {
+    const open = ids.flatMap((id) => this.suggestions.pending(id) ?? []);
     return open.filter((item) => {
       if (isDetail(item)) return this.own.item(item.target);
       return item.kind !== "span" || this.labelsOn(item)[0].id === item.id;

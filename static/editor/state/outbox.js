@@ -8,10 +8,12 @@ const KEEPALIVE_LIMIT = 15_000;
 export class ApiError extends Error {
   /** @param {number} status @param {any} body */
   constructor(status, body) {
-    super(
-      body?.error?.message ??
-        (status ? `The server answered ${status}.` : "The server cannot be reached."),
-    );
+    /** @type {Record<number, string>} */
+    const own = {
+      0: "The server cannot be reached.",
+      401: "You are logged out. Reload to log in.",
+    };
+    super(own[status] ?? body?.error?.message ?? `The server answered ${status}.`);
     this.status = status;
     this.body = body;
     /** @type {string} */

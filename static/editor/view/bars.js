@@ -8,6 +8,8 @@ import { keyCaps } from "./dialogs.js";
 import { byId, fill, h, setText } from "./dom.js";
 
 const LONGEST_POLL = 5000;
+/** Few enough to count between two key presses. */
+const COUNTED_AT_ONCE = 400;
 
 /** Drawn before the text, whose room it decides. @param {Editor} editor */
 export function drawPalette(editor) {
@@ -55,7 +57,9 @@ export function toolbar(editor) {
     status.className = `badge ${data.status}`;
     setText(
       status,
-      data.status === "gold" && !data.finished && done.length ? "gold, edited since" : data.status,
+      data.status === "gold" && !data.finished && !data.notice
+        ? "gold; Done updates it"
+        : data.status,
     );
     byId("notice").hidden = !data.notice;
     setText(byId("notice"), data.notice);
@@ -67,7 +71,7 @@ export function toolbar(editor) {
 export function suggestionStatus(editor) {
   let [shown, timer, wait] = ["", 0, 0];
   let polled = editor.session;
-  return () => {
+  return async () => {
     const { session } = editor;
     const { state, message, items } = session.data.suggestions;
     if (session !== polled || state !== "waiting") {
@@ -86,7 +90,13 @@ export function suggestionStatus(editor) {
     const signature = String([session.data.id, session.version, state, message]);
     if (signature === shown) return;
     shown = signature;
-    const open = session.graph.undecided().length;
+    const ids = [...session.graph.suggestions.all.entries.keys()];
+    let open = 0;
+    for (let at = 0; at < ids.length; at += COUNTED_AT_ONCE) {
+      if (at) await new Promise((resume) => setTimeout(resume));
+      if (signature !== shown) return;
+      open += session.graph.undecided(ids.slice(at, at + COUNTED_AT_ONCE)).length;
+    }
     let text = items.length ? "All suggestions decided" : "No suggestions for this text";
     if (open) text = count(open, "suggestion");
     else if (state === "waiting") text = message || "Waiting for suggestions…";

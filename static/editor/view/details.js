@@ -16,7 +16,10 @@ export function takesDetails(thing) {
 export function detailsPanel(editor) {
   const panel = byId("details");
   let shown = "";
+  panel.addEventListener("click", () => editor.render());
   return () => {
+    // A click that ends typing in one field must not lose the control under it.
+    if (panel.matches(":active")) return;
     const { graph, thing } = editor;
     panel.hidden = !takesDetails(thing);
     const details = thing ? graph.detailsOf(thing) : [];

@@ -21,9 +21,16 @@ export class RowView {
   constructor(row, text) {
     this.row = row;
     const starts = [[row.start, 0], ...row.gaps];
-    const pieces = starts.map(([start, gap], index) => {
-      const words = printable(text.slice(start, starts[index + 1]?.[0] ?? row.end));
-      return words && gap ? size(h("span", {}, words), { "margin-inline-start": gap }) : words;
+    const pieces = starts.flatMap(([start, gap], index) => {
+      const [end, nextGap] = starts[index + 1] ?? [row.end, 0];
+      // A widened space stays between its two words in any direction of writing; a margin may not.
+      const spaced = nextGap > 0 && end > start && text[end - 1] === " ";
+      const words = printable(text.slice(start, end - Number(spaced)));
+      const margin = start === row.start || text[start - 1] !== " " ? gap : 0;
+      return [
+        words && margin ? size(h("span", {}, words), { "margin-inline-start": margin }) : words,
+        spaced && size(h("span", {}, " "), { "letter-spacing": nextGap }),
+      ];
     });
     this.line = h("div", { class: "line" }, ...pieces);
     this.element = h("div", { class: "row" }, this.#layer, this.line);
@@ -98,12 +105,14 @@ export class RowView {
       ...arcs.flatMap(({ look, text, caption }) =>
         text ? tag("caption", look, text, caption) : [],
       ),
-      ...marks.flatMap(({ mark, label }) => {
-        if (!label) return [];
-        const element = tag("label", mark, mark.text, label);
-        if (mark.span) element.dataset.span = mark.span;
-        return element;
-      }),
+      ...marks
+        .toSorted((a, b) => a.mark.start - b.mark.start)
+        .flatMap(({ mark, label }) => {
+          if (!label) return [];
+          const element = tag("label", mark, mark.text, label);
+          if (mark.span) element.dataset.span = mark.span;
+          return element;
+        }),
     );
   }
 }

@@ -27,7 +27,11 @@ export function showSaveState(editor) {
   else if (stuck?.outbox.blocked) [state, text] = ["refused", `${edits}: refused`];
   else if (error?.status === 401) [state, text] = ["login", `${edits}: logged out`];
   else if (error?.status === 403) [state, text] = ["login", `${edits}: not allowed`];
-  else if (error) [state, text] = ["offline", `${edits}: no connection, retrying`];
+  else if (error)
+    [state, text] = [
+      "offline",
+      `${edits}: ${error.status ? "server error" : "no connection"}, retrying`,
+    ];
 
   if (
     error &&

@@ -1,0 +1,61 @@
+from playwright.sync_api import expect
+
+from tests.browser.editor.samples import TEXT, span
+
+
+def origins(editor):
+    return sorted(entry.get("origin", entry["kind"]) for entry in editor.state()["entries"])
+
+
+def test_each_decision_is_stored(suggested):
+    expect(suggested.page.locator("#suggestion-status")).to_have_text("5 suggestions")
+    suggested.label_on("thin film").click()
+    suggested.page.locator(".verdict").get_by_title("Accept").click()
+    suggested.label_on("Annealing").click()
+    suggested.press("d")
+    suggested.label_on("iron").click()
+    suggested.click("Reject")
+    assert origins(suggested) == ["accepted", "corrected", "rejection"]
+    suggested.page.reload()
+    expect(suggested.page.locator("#suggestion-status")).to_have_text("1 suggestion")
+    expect(suggested.labels).to_have_text(["Material ?", "Device", "Material"])
+
+
+def test_a_suggestion_shows_its_confidence_and_a_dashed_outline(open_text):
+    editor = open_text(TEXT, (span("T1", "iron", confidence=0.874),), gold=False)
+    expect(editor.labels).to_have_text("Material 87%")
+    expect(editor.labels).to_have_css("border-style", "dashed")
+
+
+def test_a_relation_drawn_to_suggested_spans_accepts_them_in_one_step(suggested):
+    suggested.link("Annealing", "thin film")
+    assert origins(suggested) == ["accepted", "accepted", "relation"]
+    suggested.press("Control+z")
+    assert origins(suggested) == []
+    expect(suggested.suggested_labels).to_have_count(4)
+
+
+def test_a_rejection_in_one_twin_leaves_the_suggestion_in_the_other(suggested):
+    suggested.press(".", "Delete")
+    expect(suggested.suggested_labels).to_have_count(3)
+    twin = suggested.state()["next"]
+    suggested.press("Alt+ArrowRight")
+    expect(suggested.drawn(twin).suggested_labels).to_have_count(4)
+
+
+def test_finishing_says_what_happens_to_undecided_suggestions(suggested):
+    page, state = suggested.page, suggested.state()
+    suggested.press(".", "Enter")
+    suggested.click("Done")
+    expect(suggested.dialog).to_contain_text("4 suggestions undecided")
+    suggested.click("Accept all and finish")
+    suggested.drawn(state["next_to_do"])
+    page.go_back()
+    assert origins(suggested.drawn(state["id"])) == ["accepted", *["bulk-accepted"] * 4]
+    expect(page.locator("#document-status")).to_have_text("gold")
+
+
+def test_the_page_says_why_there_are_no_suggestions(blank):
+    message = blank.state()["suggestions"]["message"]
+    assert "gold" in message
+    expect(blank.page.locator("#suggestion-status")).to_have_text(message)
