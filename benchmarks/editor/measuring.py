@@ -26,12 +26,12 @@ TARGETS = {
     "script_bytes": 10,
 }
 
-_OPENINGS = 7
-_LONG_OPENINGS = 5
-_NEXT_DOCUMENTS = 15
+_OPENINGS = 5
+_LONG_OPENINGS = 3
+_NEXT_DOCUMENTS = 11
 _EDITED_PARAGRAPHS = 3
 _EDITS_EACH = 5
-_LONG_EDITS = 9
+_LONG_EDITS = 7
 # So much of a text is on the first screen in every product.
 _FIRST_SCREEN = 560
 

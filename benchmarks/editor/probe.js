@@ -3,6 +3,8 @@
 // Each change to the labels adds a one-pixel marker in the same task, so both are painted in the
 // same frame. The Element Timing API then says when that frame was presented. Nothing is polled,
 // and nothing is laid out or reported until the page has come to rest.
+
+/** @param {{ text: string, label: string, place: string }} controls as in controls.py */
 globalThis.installProbe = ({ text, label, place }) => {
   const REST_MS = 600;
   // More than fit on a screen. The cap keeps the probe cheap where a product draws them all.
@@ -14,8 +16,10 @@ globalThis.installProbe = ({ text, label, place }) => {
   let lastInput = 0;
 
   const labels = () => Array.prototype.slice.call(root?.querySelectorAll(label) ?? [], 0, MOST_LABELS);
+  /** @param {Element} element */
   const keyOf = (element) => `${element.getAttribute(place)} ${element.textContent}`;
 
+  /** @param {DOMRect} box */
   function inView({ top, bottom, width }) {
     return width > 0 && top >= 0 && bottom <= innerHeight;
   }
@@ -49,7 +53,7 @@ globalThis.installProbe = ({ text, label, place }) => {
     const start = watch.fromInput ? lastInput : 0;
     watch = null;
     host.replaceChildren();
-    console.debug(`drawn ${JSON.stringify({ presented: frame.presented - start, painted: frame.painted - start })}`);
+    console.debug(`drawn ${frame.presented - start}`);
   }
 
   new MutationObserver((changes) => {
@@ -57,9 +61,9 @@ globalThis.installProbe = ({ text, label, place }) => {
   }).observe(document, { subtree: true, childList: true, characterData: true, attributeFilter: [place] });
 
   new PerformanceObserver((list) => {
-    for (const { identifier, renderTime, paintTime } of list.getEntries()) {
+    for (const { identifier, renderTime } of list.getEntries()) {
       const state = watch?.states.find(({ id }) => id === identifier);
-      if (state) Object.assign(state, { presented: renderTime, painted: paintTime });
+      if (state) state.presented = renderTime;
     }
     if (watch) waitForRest();
   }).observe({ entryTypes: ["element", "resource"] });
@@ -67,14 +71,17 @@ globalThis.installProbe = ({ text, label, place }) => {
   for (const type of ["keydown", "mouseup"]) addEventListener(type, (event) => (lastInput = event.timeStamp), true);
 
   globalThis.probe = {
-    /** Report once a text that opens with these words is at rest with a label that is new. */
+    /**
+     * Report once a text that opens with these words is at rest with a label that is new.
+     * @param {string} opening @param {boolean} fromInput or else from the start of navigation
+     */
     expect(opening, fromInput) {
       root = document.querySelector(text);
       const before = root?.textContent.includes(opening) ? labels().map(keyOf) : [];
       watch = { opening, fromInput, before, states: [] };
     },
 
-    /** Where a word of the text is on screen. */
+    /** Where a word of the text is on screen. @param {string} word */
     locate(word) {
       const nodes = document.createTreeWalker(document.querySelector(text), NodeFilter.SHOW_TEXT);
       for (let node = nodes.nextNode(); node; node = nodes.nextNode()) {

@@ -28,7 +28,7 @@ def tab_on(product: Product) -> Iterator["Tab"]:
     if not chromium:
         raise UserError("Chromium is not on PATH.")
     with sync_playwright() as playwright:
-        # A private window has no disk cache or code cache, and routing requests turns the cache off.
+        # A private window has no disk cache, and routing requests would turn the cache off.
         context = playwright.chromium.launch_persistent_context(
             product.folder / "browser",
             executable_path=chromium,
@@ -89,7 +89,7 @@ class Tab:
             else:
                 row = self.page.locator(self.controls.list_row)
                 row.get_by_text(_opening(stored)).hover(position={"x": 20, "y": 10})
-                times.append(self._time(lambda: (self.page.mouse.down(), self.page.mouse.up())))
+                times.append(self._time(self._click))
         return times
 
     def label(self, stored: Stored, words: Sequence[str]) -> list[float]:
@@ -122,6 +122,10 @@ class Tab:
             raise UserError(f"The page scrolled {seen['distance']} pixels of {SCROLL_PIXELS}.")
         return list(seen["times"])
 
+    def _click(self) -> None:
+        self.page.mouse.down()
+        self.page.mouse.up()
+
     def _press(self, keys: Sequence[str]) -> None:
         for key in keys:
             self.page.keyboard.press(key)
@@ -132,7 +136,7 @@ class Tab:
     def _time(self, act: Callable[[], object]) -> float:
         # Let the page finish with earlier input, and let this one fall anywhere in a frame.
         time.sleep(0.4 + random.uniform(0, FRAME_MS / 1000))
-        return float(self._report("drawn", act)["presented"])
+        return float(self._report("drawn", act))
 
     def _report(self, kind: str, act: Callable[[], object]) -> Any:
         with self.page.expect_console_message(lambda m: m.text.startswith(f"{kind} ")) as message:
