@@ -6,7 +6,7 @@ import { shorten } from "./text.js";
 
 /** @param {number} number @param {string} noun */
 export function count(number, noun) {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 /** @param {Item} item */

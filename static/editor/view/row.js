@@ -3,9 +3,9 @@
 import { printable } from "../layout/wrap.js";
 import { h, size, svg, tint } from "./dom.js";
 
-/** These two are also in editor-sheet.css. */
+/** Also in editor-sheet.css. */
 export const LINE_HEIGHT = 22;
-const ROW_GAP = 6;
+const ROW_GAP = 8;
 const EMPTY_HEIGHT = 8;
 const CORNER = 7;
 
@@ -200,7 +200,11 @@ export function measurer(family) {
       fonts.get(font)
     );
     if (widths.size > MOST_KEPT) widths.clear();
-    if (!widths.has(text)) widths.set(text, context.measureText(text).width);
+    // Most captions with an arrow are never drawn, and finding a font that has one is slow.
+    if (!widths.has(text)) {
+      const plain = font === "caption" ? text.replace(/[←→↔]/, "—") : text;
+      widths.set(text, context.measureText(plain).width);
+    }
     return widths.get(text);
   };
 }

@@ -10,9 +10,10 @@ import { byId, h, size } from "./dom.js";
 import { LINE_HEIGHT, measurer, RowView } from "./row.js";
 
 const OVERSCAN = 400;
-/** The line numbers and the margins for wrapped arcs. Also in editor-sheet.css. */
+/** Room for line numbers, wrapped arcs and a first row's buttons. Also in editor-sheet.css. */
 const GUTTERS = 64 + 28;
-const COMFORT = 48;
+const TOP_MARGIN = 18;
+const COMFORT = 64;
 
 /** The scrolling text. Only the blocks near the viewport exist; the rest are estimated heights. */
 export class Sheet {
@@ -65,7 +66,7 @@ export class Sheet {
   }
 
   /** Bring the blocks in view up to date, and keep what is at the top in its place. */
-  draw(overscan = 0) {
+  draw(overscan = TOP_MARGIN) {
     const anchor = this.#blockAtHeight(this.#scrollTop);
     const inset = this.#scrollTop - this.#tops[anchor];
     let changed = false;

@@ -143,3 +143,19 @@ def test_a_refused_edit_is_shown_and_does_not_take_the_others_with_it(blank):
     blank.click("Discard that edit")
     assert blank.spans() == BOTH[:1]
     expect(blank.labels).to_have_text(["Device"])
+
+
+def test_finishing_asks_before_it_replaces_someone_elses_gold(blank, site, browser, log_in):
+    site.add_user("reviewer")
+    blank.mark("iron", "m")
+    state = blank.state()
+    with browser.new_context() as context:
+        other = Editor(context.new_page())
+        other.page.goto(blank.page.url)
+        log_in(other.page, "reviewer")
+        other.drawn().click("Done")
+        other.drawn(state["next_to_do"])
+    blank.click("Done")
+    blank.click("Replace the gold with mine")
+    blank.drawn(state["next_to_do"]).page.go_back()
+    assert blank.drawn(state["id"]).state()["finished"]

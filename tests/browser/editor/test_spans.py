@@ -89,11 +89,11 @@ def test_attributes_a_note_and_a_reference_are_stored_and_shown(annotated):
 def test_the_picker_searches_a_hundred_types_and_never_covers_the_words(open_text):
     schema = Schema(spans=tuple(SpanType(name=f"Type-{n}") for n in range(100)))
     editor = open_text("\n".join(f"Sample {n} melts." for n in range(60)), schema=schema)
-    for phrase in ("Sample 0", "Sample 20"):
+    for phrase in ("Sample 0", "Sample 18"):
         editor.select(phrase)
         box = editor.picker.bounding_box()
         y = editor.ends_of(phrase)[0][1]
         assert box["y"] > y + 8 or box["y"] + box["height"] < y - 8
         assert 0 <= box["y"] <= 900 - box["height"]
     editor.page.keyboard.type("/pe-87\n")
-    assert editor.spans() == [("Type-87", "Sample 20")]
+    assert editor.spans() == [("Type-87", "Sample 18")]

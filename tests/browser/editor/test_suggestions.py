@@ -59,3 +59,18 @@ def test_the_page_says_why_there_are_no_suggestions(blank):
     message = blank.state()["suggestions"]["message"]
     assert "gold" in message
     expect(blank.page.locator("#suggestion-status")).to_have_text(message)
+
+
+def test_suggestions_appear_when_a_worker_has_made_them(suggested):
+    def as_if_waiting(route):
+        waiting = {"state": "waiting", "message": "The model is reading.", "items": []}
+        route.fulfill(json={**route.fetch().json(), "suggestions": waiting})
+
+    page, held = suggested.page, []
+    page.route("**/api/v1/documents/*/", as_if_waiting)
+    page.route("**/suggestions/", lambda route: held.append(route), times=1)
+    with page.expect_request("**/suggestions/"):
+        suggested.press("Alt+ArrowRight")
+    expect(page.locator("#suggestion-status")).to_have_text("The model is reading.")
+    held[0].abort()
+    expect(suggested.suggested_labels).to_have_count(4)
