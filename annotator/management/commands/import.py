@@ -26,6 +26,8 @@ class Command(SiteCommand):
         console.add_skip_bad(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["partial"] and not options["gold"]:
+            console.warn(["--partial describes gold. Without --gold these become suggestions."])
         corpus = console.read(options["paths"], skip_bad=options["skip_bad"])
         with transaction.atomic():
             project = projects.find(options["project"]) or projects.create(options["project"])
