@@ -78,7 +78,7 @@ def _web_command(address: str, port: int) -> list[str]:
     return [
         *(sys.executable, "-P", "-m", "granian", "webapp.wsgi:application", "--interface=wsgi"),
         *(f"--host={address}", f"--port={port}", "--no-ws", "--no-log"),
-        *("--blocking-threads=4", "--workers-kill-timeout=5", "--respawn-failed-workers"),
+        *("--blocking-threads=4", "--workers-kill-timeout=2", "--respawn-failed-workers"),
     ]
 
 
