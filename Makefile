@@ -9,7 +9,7 @@ run: install
 install: .venv/installed
 
 test: .venv/installed-dev node_modules/.package-lock.json
-	if command -v npm >/dev/null; then npm test; else echo "No npm: the editor's unit tests are skipped."; fi
+	if command -v npm >/dev/null; then npm run -s build && npm test; else echo "No npm: the editor's unit tests are skipped."; fi
 	$(BIN)/pytest $(ARGS)
 
 lint: .venv/installed-dev node_modules/.package-lock.json

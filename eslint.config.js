@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: [".venv/", "dist/", "static/vendor/"] },
+  { ignores: [".venv/", "dist/", "static/editor.min.js", "static/vendor/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },

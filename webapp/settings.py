@@ -107,7 +107,7 @@ STORAGES = {
     "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"},
 }
 
-# Manifest storage cannot rewrite ES imports, so the whole tree sits under one content hash.
+# The whole tree sits under one content hash, so that browsers may cache it for good.
 STATICFILES_DIRS = [source_folder("static")]
 _version = "debug" if DEBUG else fingerprint(source_folder("static"))
 STATIC_URL = f"/static/{_version}/"

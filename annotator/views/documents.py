@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import msgspec
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Prefetch
@@ -86,6 +87,7 @@ def editor(request: Request, project_id: int, document_id: int) -> HttpResponse:
     context = {
         "project": project,
         "document": document,
+        "debug": settings.DEBUG,
         "guidelines": _rendered(project.guidelines),
         # With every < escaped, no text can close the script element that holds this.
         "boot": mark_safe(msgspec.json.encode(boot).decode().replace("<", "\\u003c")),

@@ -19,6 +19,9 @@ listenToPointer(editor);
 listenToControls(editor);
 editor.sheet.element.focus({ preventScroll: true });
 
+// The browser loads its word rules on first use, which would hold up the first selection.
+setTimeout(() => editor.graph.text.unitAt(0), 100);
+
 function followLink() {
   const id = new URLSearchParams(location.hash.slice(1)).get("item");
   if (id && editor.graph.thing(id)) editor.focus(id);

@@ -1,6 +1,6 @@
 /** @import { Editor } from "../editor.js" */
 /** @import { Extent, Label } from "../state/types.js" */
-import { byId } from "../view/dom.js";
+import { afterPaint, byId } from "../view/dom.js";
 import { aimEnd, aimLink, labelSelection, pin, setFragment, useSelection } from "./annotate.js";
 import { COMMANDS, perform } from "./commands.js";
 import { adoptSelection } from "./keyboard.js";
@@ -134,9 +134,14 @@ function selectText(editor, start) {
     () => sheet.element.classList.add("selecting"),
     (event) => {
       sheet.holding = false;
-      sheet.element.classList.remove("selecting");
+      // This restyles every label, which a new span need not wait for.
+      afterPaint(() => sheet.holding || sheet.element.classList.remove("selecting"));
       const native = sheet.selected();
       const extent = native && graph.text.snap(native, event.altKey);
+      if (extent && editor.pinned && !editor.aim) {
+        editor.selection = extent;
+        return useSelection(editor);
+      }
       if (extent && !editor.aim?.fits) {
         const ranges = sheet.ranges(extent);
         const [first, last] = [ranges[0], ranges[ranges.length - 1]];
@@ -204,7 +209,8 @@ function dragEdge(editor, start, label, index, side) {
     () => {
       const { preview } = overlay;
       overlay.preview = null;
-      sheet.element.classList.remove("selecting");
+      // This restyles every label, which a new span need not wait for.
+      afterPaint(() => sheet.holding || sheet.element.classList.remove("selecting"));
       if (preview && editor.focusId === label.id && String(preview) !== String(old))
         setFragment(editor, label, index, preview);
       else overlay.draw();

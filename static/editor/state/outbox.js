@@ -59,6 +59,8 @@ export class Api {
 }
 
 const LONGEST_WAIT = 4000;
+/** An edit is already stored in the browser, so drawing it may go before sending it. */
+const DRAWING_TIME = 30;
 
 /** @param {number} user */
 const prefixOf = (user) => `glossator:edit:1:${user}:`;
@@ -125,7 +127,7 @@ export class Outbox {
     } catch {
       this.durable = false;
     }
-    if (!this.error) this.#sendIn(0);
+    if (!this.error) this.#sendIn(DRAWING_TIME);
   }
 
   /** @param {Batch[]} batches */

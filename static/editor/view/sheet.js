@@ -6,7 +6,7 @@ import { geometryOf } from "../layout/geometry.js";
 import { sceneOf } from "../layout/scene.js";
 import { blocksOf, isRightToLeft, wrap } from "../layout/wrap.js";
 import { bisect } from "../state/text.js";
-import { byId, h, size } from "./dom.js";
+import { afterPaint, byId, h, size } from "./dom.js";
 import { LINE_HEIGHT, measurer, RowView } from "./row.js";
 
 const OVERSCAN = 400;
@@ -39,7 +39,9 @@ export class Sheet {
     this.#readSize();
     this.element.addEventListener("scroll", () => {
       this.#scrollTop = this.element.scrollTop;
-      this.draw(OVERSCAN);
+      this.draw();
+      // Between frames, so that building a block and painting it do not share one.
+      afterPaint(() => this.draw(OVERSCAN));
     });
     new ResizeObserver(() => {
       if (this.#readSize()) this.#clear();

@@ -60,5 +60,5 @@ def test_the_side_panel_filters_annotations_and_shows_the_guidelines(annotated):
 
 
 def test_the_editors_script_stays_within_its_budget():
-    scripts = [ROOT / "static/theme.js", *(ROOT / "static/editor").rglob("*.js")]
+    scripts = [ROOT / "static/theme.js", ROOT / "static/editor.min.js"]
     assert sum(len(gzip.compress(path.read_bytes())) for path in scripts) < 70_000
