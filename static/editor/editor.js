@@ -1,10 +1,10 @@
 /** @import { Graph } from "./state/graph.js" */
 /** @import { Session } from "./state/session.js" */
 /** @import { Boot, Extent, Label, Thing } from "./state/types.js" */
+import { Api, ApiError } from "./state/api.js";
 import { extentOf, InvalidEdit } from "./state/entries.js";
-import { Api, ApiError } from "./state/outbox.js";
+import { Library } from "./state/library.js";
 import { Schema } from "./state/schema.js";
-import { Library } from "./state/session.js";
 import { toast } from "./view/dialogs.js";
 import { drawPalette } from "./view/bars.js";
 import { afterPaint, byId } from "./view/dom.js";

@@ -1,6 +1,7 @@
 import { Editor } from "./editor.js";
+import { listenToControls } from "./input/controls.js";
 import { listenToKeys } from "./input/keyboard.js";
-import { listenToControls, listenToPointer } from "./input/pointer.js";
+import { listenToPointer } from "./input/pointer.js";
 import { actionBar, suggestionStatus, toolbar } from "./view/bars.js";
 import { detailsPanel } from "./view/details.js";
 import { toast } from "./view/dialogs.js";

@@ -11,7 +11,7 @@ import {
   reshape,
   retype,
 } from "../../static/editor/state/actions.js";
-import { Suggestions } from "../../static/editor/state/graph.js";
+import { Suggestions } from "../../static/editor/state/suggestions.js";
 
 function open(entries = []) {
   const session = new Server(entries, SUGGESTED).open();

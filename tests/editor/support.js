@@ -2,7 +2,7 @@ import fc from "fast-check";
 
 import * as actions from "../../static/editor/state/actions.js";
 import { AnnotationSet, Conflict } from "../../static/editor/state/entries.js";
-import { ApiError } from "../../static/editor/state/outbox.js";
+import { ApiError } from "../../static/editor/state/api.js";
 import { linkChoices, plainType, Schema } from "../../static/editor/state/schema.js";
 import { Session } from "../../static/editor/state/session.js";
 

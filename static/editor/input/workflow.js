@@ -2,8 +2,8 @@
 /** @import { Editor } from "../editor.js" */
 /** @import { Thing } from "../state/types.js" */
 import { accept, acceptAll, remove } from "../state/actions.js";
+import { ApiError } from "../state/api.js";
 import { count } from "../state/describe.js";
-import { ApiError } from "../state/outbox.js";
 import { ask, toast } from "../view/dialogs.js";
 import { h } from "../view/dom.js";
 

@@ -2,8 +2,16 @@
 /** @import { AnnotationSet } from "./entries.js" */
 /** @import { Graph } from "./graph.js" */
 /** @import { Entry, Extent, Item, Label, Link, LinkChoice, Origin, Provenance, Span, Thing } from "./types.js" */
-import { isDetail, newId, repoint, same, wasSuggested, withRole } from "./entries.js";
-import { isEventOn, sameSpan } from "./graph.js";
+import {
+  isDetail,
+  isEventOn,
+  newId,
+  repoint,
+  same,
+  sameSpan,
+  wasSuggested,
+  withRole,
+} from "./entries.js";
 
 /**
  * Accept a suggestion, with the suggested ends that it needs and the details shown on it.

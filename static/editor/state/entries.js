@@ -1,5 +1,5 @@
 // The stored entries, and the rules by which a set of them changes.
-/** @import { Detail, Entry, Extent, Item, Operation, Span } from "./types.js" */
+/** @import { Detail, Entry, EventItem, Extent, Item, Operation, Span } from "./types.js" */
 
 /** @type {Record<string, unknown>} */
 const DEFAULTS = { origin: "hand", roles: ["Arg1", "Arg2"], arguments: [], value: "", text: "" };
@@ -51,6 +51,16 @@ export function repoint(entry, rename) {
 /** @param {Entry} entry @returns {entry is Detail} */
 export function isDetail(entry) {
   return entry.kind === "attribute" || entry.kind === "reference" || entry.kind === "note";
+}
+
+/** @param {Item} item @param {string} span @returns {item is EventItem} */
+export function isEventOn(item, span) {
+  return item.kind === "event" && item.trigger === span;
+}
+
+/** @param {Span} a @param {Span} b */
+export function sameSpan(a, b) {
+  return a.type === b.type && String(a.fragments) === String(b.fragments);
 }
 
 /** Whether a stored entry has a suggestion's id. @param {Entry} entry */
