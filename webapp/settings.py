@@ -13,8 +13,9 @@ from webapp.secret import stored_secret
 DATA_DIR = Path(os.environ.get("GLOSSATOR_DATA_DIR") or user_data_path("glossator"))
 DATA_DIR = DATA_DIR.expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-SCRATCH_DIR = DATA_DIR / "scratch"
-SCRATCH_DIR.mkdir(exist_ok=True)
+# Old things here are deleted, so its name must not be that of a folder which the user already has.
+SCRATCH_DIR = DATA_DIR / "glossator-scratch"
+SCRATCH_DIR.mkdir(mode=0o700, exist_ok=True)
 
 DEVICE = os.environ.get("GLOSSATOR_DEVICE") or "auto"
 SPACY_MODEL = os.environ.get("GLOSSATOR_SPACY_MODEL")
@@ -70,6 +71,9 @@ _database: dict[str, Any] = {
 }
 if _url := os.environ.get("DATABASE_URL"):
     _database = dict(dj_database_url.parse(_url))
+elif not _database["NAME"].exists():
+    # It holds logins, and a data folder that the user made may be open to other accounts.
+    _database["NAME"].touch(0o600)
 if _database["ENGINE"].endswith("sqlite3"):
     # Without IMMEDIATE, a transaction that reads and then writes fails instead of waiting.
     _database["OPTIONS"] = {
@@ -101,6 +105,7 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 50 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 20_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 FILE_UPLOAD_HANDLERS = ["webapp.uploads.SpooledUploadHandler"]
+FILE_UPLOAD_PERMISSIONS = 0o600
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
