@@ -1,8 +1,9 @@
 """A text with its annotations, as formats and models pass it around."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mlcore.annotations import Item
+from mlcore.schema import Schema
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,12 +13,20 @@ class Document:
     `items` is None for an unannotated text, and empty where there is nothing to mark.
     `complete_for` names the span types, relation types and roles of which every instance is
     marked (None: all of them). For any other type, what is not marked is unknown, not absent.
+    `spans_only` says that its file's format holds no links, and so is silent on them.
     """
 
     name: str
     text: str
     items: tuple[Item, ...] | None = None
     complete_for: frozenset[str] | None = None
+    spans_only: bool = False
 
     def is_complete_for(self, type_name: str) -> bool:
         return self.complete_for is None or type_name in self.complete_for
+
+    def as_gold_for(self, schema: Schema) -> "Document":
+        """The document, complete for no more of the schema than its format could hold."""
+        if not self.spans_only:
+            return self
+        return replace(self, complete_for=frozenset(span.name for span in schema.spans))

@@ -36,13 +36,23 @@ def as_suggestions(items: Sequence[Item], model: int | None = None) -> list[Item
 
 
 def within_schema(items: Iterable[Item], schema: Schema) -> list[Item]:
-    """The items whose types the schema still has, less those that would point at nothing."""
+    """The items that the schema still allows, less those that would point at nothing."""
     items = list(items)
-    kept = [item for item in items if schema.has_type_of(item)]
+    types = {item.id: item.type for item in items}
+    kept = [i for i in items if schema.has_type_of(i) and not _is_forbidden(i, types, schema)]
     while len(kept) < len(items):
         items, ids = kept, {item.id for item in kept}
         kept = [item for item in items if ids.issuperset(references_of(item))]
     return kept
+
+
+def _is_forbidden(item: Item, types: dict[str, str], schema: Schema) -> bool:
+    """A rule may be newer than a model's link. An imported link is left for a person to judge."""
+    relation = schema.relation_type(item.type)
+    if item.origin != "suggested" or not relation or not isinstance(item, Relation | Equivalence):
+        return False
+    source, *targets = (types.get(key, "") for key in references_of(item))
+    return not all(relation.allows(source, target) for target in targets)
 
 
 def _depth(item: Item) -> int:

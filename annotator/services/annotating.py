@@ -51,7 +51,8 @@ def work_on(member: Member, document: Document) -> Work:
         if gold and member.can_review:
             own.entries_json = gold.entries_json
             own.revision = own.gold_revision = gold.revision
-            own.finished_revision = gold.revision if gold.complete_for else None
+            if member.project.schema.type_names().issubset(gold.complete_for):
+                own.finished_revision = gold.revision
     return Work(own, gold, list(sets.values()))
 
 

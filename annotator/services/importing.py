@@ -56,6 +56,7 @@ def import_corpus(
         ids = _add_texts(project, corpus.documents[start : start + _BATCH], report)
         annotated = {pk: document for pk, document in ids.items() if document.items is not None}
         if gold:
+            annotated = {pk: d.as_gold_for(project.schema) for pk, d in annotated.items()}
             _add_gold(annotated, complete_for, report)
         else:
             _add_suggestions(annotated, report)
@@ -85,17 +86,20 @@ def _add_gold(
     documents: dict[int, plain.Document], types: frozenset[str], report: ImportReport
 ) -> None:
     present = AnnotationSet.objects.filter(document__in=documents, annotator=None)
-    kept = dict(present.values_list("document_id", "entries_json"))
+    kept = {gold.document_id: gold for gold in present}
     rows = []
     for pk, document in documents.items():
+        known = sorted(name for name in types if document.is_complete_for(name))
         if pk not in kept:
-            known = sorted(name for name in types if document.is_complete_for(name))
             stored = encode_entries(document.items or ())
             rows.append(
                 AnnotationSet(document_id=pk, revision=1, entries_json=stored, complete_for=known)
             )
-        elif _content(decode_entries(kept[pk]).values()) != _content(document.items or ()):
+        elif _content(kept[pk].entries.values()) != _content(document.items or ()):
             report.remarks.append(f"{document.name} already has other gold, which was kept.")
+        elif bool(known) != bool(kept[pk].complete_for):
+            state = "partial" if known else "complete"
+            report.remarks.append(f"{document.name} already has this gold, which stays {state}.")
     AnnotationSet.objects.bulk_create(rows)
     Document.objects.filter(pk__in=[row.document_id for row in rows]).update(
         status=Document.Status.GOLD

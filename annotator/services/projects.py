@@ -1,5 +1,7 @@
 """Creating and finding projects, and keeping their members."""
 
+import unicodedata
+
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Count
@@ -39,7 +41,14 @@ def _free_name(name: str, owner: Project | None = None) -> str:
 
 
 def find(name: str) -> Project | None:
-    return Project.objects.filter(name__iexact=name.strip()).first()
+    # Compared here, because SQLite knows the letter case of ASCII alone.
+    names = Project.objects.values_list("pk", "name")
+    found = [pk for pk, other in names if _folded(other) == _folded(name)]
+    return Project.objects.filter(pk__in=found).first()
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip().casefold())
 
 
 def named(name: str) -> Project:

@@ -8,13 +8,18 @@ from msgspec.structs import replace
 
 from annotator.models import AnnotationSet, Project
 from annotator.models.documents import decode_entries
-from mlcore.edits import items_of
+from mlcore.annotations import Attribute, Equivalence, Event, Item, Relation, Span
 from mlcore.errors import UserError
 from mlcore.schema import AttributeType, DrawnType, RelationType, Schema, SpanType
 from mlcore.schema_growth import with_colours_and_keys
 
 Type = SpanType | RelationType | AttributeType
 _SECTIONS = {SpanType: "spans", RelationType: "relations", AttributeType: "attributes"}
+_ITEM_KINDS: dict[type[Type], tuple[type[Item], ...]] = {
+    SpanType: (Span, Event),
+    RelationType: (Relation, Equivalence),
+    AttributeType: (Attribute,),
+}
 
 
 @transaction.atomic
@@ -50,7 +55,7 @@ def remove_type(project: Project, removed: Type) -> None:
         if isinstance(removed, SpanType) and (holder := _constraint_on(schema, removed.name)):
             raise UserError(f"{holder} names {removed.name} as an argument. Change that first.")
         kept = tuple(other for other in getattr(schema, section) if other.name != removed.name)
-        if document := _first_use(project, removed.name):
+        if document := _first_use(project, removed):
             raise UserError(f"{removed.name} is used in {document}, so it cannot be removed.")
         return replace(schema, **{section: kept})
 
@@ -66,10 +71,12 @@ def _constraint_on(schema: Schema, name: str) -> str | None:
     return holders[0].name if holders else None
 
 
-def _first_use(project: Project, name: str) -> str | None:
+def _first_use(project: Project, used: Type) -> str | None:
+    name, kinds = used.name, _ITEM_KINDS[type(used)]
     mention = f'"type":{msgspec.json.encode(name).decode()}'
     sets = AnnotationSet.objects.filter(document__project=project, entries_json__contains=mention)
     for document, stored in sets.values_list("document__name", "entries_json").iterator(100):
-        if any(item.type == name for item in items_of(decode_entries(stored).values())):
+        entries = decode_entries(stored).values()
+        if any(isinstance(entry, kinds) and entry.type == name for entry in entries):
             return document
     return None

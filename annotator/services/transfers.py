@@ -74,7 +74,9 @@ def request_export(member: Member, format_name: str) -> Job:
 def write_export(job: Job, progress: Progress) -> dict[str, Any]:
     project, format_name = job.project, job.parameters["format"]
     total = exportable(project)
-    name = (slugify(project.name) or "gold") + _EXPORT_SUFFIXES[format_name]
+    name = (slugify(project.name, allow_unicode=True)[:50] or "gold") + _EXPORT_SUFFIXES[
+        format_name
+    ]
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as scratch:
         path = Path(scratch, name)
         report = write_corpus(

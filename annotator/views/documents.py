@@ -1,5 +1,6 @@
 """The document list, and the editor's page."""
 
+import re
 from functools import lru_cache
 
 import msgspec
@@ -34,7 +35,10 @@ def listing(request: Request, project_id: int) -> HttpResponse:
     )
     if status in Document.Status.values:
         documents = documents.filter(status=status)
-    if search:
+    if not search.isascii():
+        # SQLite's LIKE knows the letter case of ASCII alone.
+        documents = documents.filter(name__iregex=re.escape(search))
+    elif search:
         documents = documents.filter(name__icontains=search)
     people = (
         AnnotationSet.objects.exclude(annotator=None)

@@ -9,6 +9,7 @@ import webcolors
 from msgspec.structs import replace
 
 from mlcore.annotations import MAX_NAME_LENGTH, NAME_PATTERN
+from mlcore.formats.corpus import Losses
 from mlcore.formats.sources import SourceFile, numbered_lines
 from mlcore.schema import AttributeType, DrawnType, Ends, RelationType, Role, Schema, SpanType
 
@@ -17,6 +18,8 @@ CONFIG_NAMES = ("annotation.conf", "visual.conf", "kb_shortcuts.conf")
 _SECTIONS = ("entities", "spans", "relations", "events", "attributes")
 _ROLE = re.compile(r"(.+?)(\?|\*|\+|\{(\d{1,9})(?:-(\d{1,9}))?\})?")
 _REPEATS = {None: (1, 1), "?": (0, 1), "*": (0, None), "+": (1, None)}
+# These files have no escapes, and give a meaning to what this finds.
+_RESERVED = re.compile(r"[,|\r\n]|^[#!<\[]")
 
 Drawn = TypeVar("Drawn", bound=DrawnType)
 
@@ -197,8 +200,9 @@ def with_keys(schema: Schema, file: SourceFile) -> Schema:
     )
 
 
-def write_config(schema: Schema) -> Mapping[str, str]:
+def write_config(schema: Schema, losses: Losses) -> Mapping[str, str]:
     """The text of each configuration file, by its name."""
+    schema = _writable(schema, losses)
     drawn = (*schema.spans, *schema.relations)
     types = {
         "entities": [span.name for span in schema.spans if not span.event],
@@ -211,7 +215,7 @@ def write_config(schema: Schema) -> Mapping[str, str]:
         "attributes": [_attribute_line(attribute) for attribute in schema.attributes],
     }
     looks = {
-        "labels": [" | ".join(filter(None, (d.name, d.label or d.name, d.short))) for d in drawn],
+        "labels": [_label_line(d) for d in drawn],
         "drawing": [
             f"{d.name}\t{'bgColor' if isinstance(d, SpanType) else 'color'}:{d.colour}"
             for d in drawn
@@ -220,6 +224,36 @@ def write_config(schema: Schema) -> Mapping[str, str]:
     }
     keys = "".join(f"{d.key.upper()}\t{d.name}\n" for d in drawn if d.key)
     return dict(zip(CONFIG_NAMES, (_sections(types), _sections(looks), keys), strict=True))
+
+
+def _writable(schema: Schema, losses: Losses) -> Schema:
+    """Without the declarations that could not be read back. A reader finds those in the data."""
+
+    def fits(*words: str) -> bool:
+        reserved = any(map(_RESERVED.search, words))
+        losses["declarations in annotation.conf with a reserved character"] += reserved
+        return not reserved
+
+    return Schema(
+        spans=tuple(
+            span
+            for span in schema.spans
+            if fits(span.name, *(w for role in span.roles for w in (role.name, *role.allowed)))
+        ),
+        relations=tuple(
+            r
+            for r in schema.relations
+            if fits(r.name, *r.roles, *(w for e in r.allowed for w in (*e.sources, *e.targets)))
+        ),
+        attributes=tuple(
+            a for a in schema.attributes if fits(a.name, a.default, *a.targets, *a.values)
+        ),
+    )
+
+
+def _label_line(drawn: DrawnType) -> str:
+    forms = filter(None, (drawn.name, drawn.label or drawn.name, drawn.short))
+    return " | ".join(" ".join(form.replace("|", "/").split()) for form in forms)
 
 
 def _sections(sections: Mapping[str, Sequence[str]]) -> str:

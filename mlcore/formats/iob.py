@@ -18,7 +18,7 @@ from mlcore.annotations import (
 )
 from mlcore.documents import Document
 from mlcore.formats.corpus import Corpus, Losses
-from mlcore.formats.sources import SourceFile, numbered_lines
+from mlcore.formats.sources import SourceFile, numbered_lines, safe_name
 
 SUFFIXES = (".iob", ".iob1", ".iob2", ".bio", ".bioes", ".bilou", ".conll")
 
@@ -67,9 +67,10 @@ def read_iob(file: SourceFile, text: str, corpus: Corpus) -> list[Document]:
     drafts = [draft for draft in drafts if draft.pieces]
     if not drafts:
         raise file.error(None, "It has no line with a token and then a tag such as O or B-Type.")
+    stem = safe_name(file.stem)
     if len(drafts) == 1:
-        return [drafts[0].document(file.stem)]
-    return [draft.document(f"{file.stem}-{i:05}") for i, draft in enumerate(drafts, 1)]
+        return [drafts[0].document(stem)]
+    return [draft.document(f"{stem}-{i:05}") for i, draft in enumerate(drafts, 1)]
 
 
 class _Draft:
@@ -101,7 +102,7 @@ class _Draft:
             Span(id=f"T{number}", type=kind, origin="imported", fragments=((start, end),))
             for number, (kind, start, end) in enumerate(self.spans, 1)
         )
-        return Document(name, "".join(self.pieces) + "\n", tuple(spans))
+        return Document(name, "".join(self.pieces) + "\n", tuple(spans), spans_only=True)
 
 
 def write_iob(document: Document, losses: Losses) -> str:

@@ -54,7 +54,7 @@ def read_jsonl(file: SourceFile, text: str, corpus: Corpus) -> list[Document]:
             raise file.error(number, fault)
         if record.schema:
             schema = merge_schemas(schema, record.schema)
-        name = safe_name(record.name or "") or f"{file.stem}-{len(documents) + 1:05}"
+        name = safe_name(record.name or "") or f"{safe_name(file.stem)}-{len(documents) + 1:05}"
         complete_for = None if record.complete_for is None else frozenset(record.complete_for)
         documents.append(Document(name, record.text, record.items, complete_for))
     corpus.schema = schema

@@ -4,7 +4,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from mlcore.formats.corpus import BadFilesError, Problem
 _JUNK = {"__macosx", "thumbs.db", "desktop.ini"}
 # These hide in plain ASCII, and would turn a formula such as ~{abcd~} into other letters.
 _LIKE_ASCII = ("hz", "utf-7")
+_UTF8_NAME_FLAG = 0x800
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -73,9 +74,24 @@ def file_on_disk(path: Path, name: str) -> SourceFile:
 
 
 def files_in_folder(folder: Path) -> list[SourceFile]:
-    names = ((path, path.relative_to(folder).as_posix()) for path in folder.rglob("*"))
-    files = (file_on_disk(p, name) for p, name in names if not _is_junk(name) and p.is_file())
+    files = _walk(folder, "", (folder.resolve(),))
     return sorted(within_limits(files), key=lambda file: file.name)
+
+
+def _walk(folder: Path, prefix: str, within: tuple[Path, ...]) -> Iterator[SourceFile]:
+    """Path.rglob would pass over linked and unreadable folders, and broken links, in silence."""
+    for path in folder.iterdir():
+        name = prefix + path.name
+        if _is_junk(path.name):
+            continue
+        if path.is_file():
+            yield file_on_disk(path, name)
+        elif not path.exists():
+            yield SourceFile(name, 0, path.read_bytes)
+        elif path.is_dir():
+            real = path.resolve()
+            if not any(outer.is_relative_to(real) for outer in within):
+                yield from _walk(path, f"{name}/", (*within, real))
 
 
 def files_in_zip(source: Path | IO[bytes], label: str, stack: ExitStack) -> list[SourceFile]:
@@ -86,12 +102,20 @@ def files_in_zip(source: Path | IO[bytes], label: str, stack: ExitStack) -> list
         raise BadFilesError(Problem(label, None, "It is not a zip, or is damaged.")) from error
     # zipfile never gives more than an entry's declared size, so checking that size is enough.
     files = (
-        SourceFile(safe_name(entry.filename), entry.file_size, partial(archive.read, entry))
+        SourceFile(safe_name(_name_of(entry)), entry.file_size, partial(archive.read, entry))
         for entry in archive.infolist()
         if not entry.filename.endswith(("/", "\\"))
     )
     kept = within_limits(file for file in files if not _is_junk(file.name))
     return sorted(kept, key=lambda file: file.name)
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and zipfile then takes them for cp437."""
+    if not entry.flag_bits & _UTF8_NAME_FLAG:
+        with suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
 
 
 def safe_name(name: str) -> str:

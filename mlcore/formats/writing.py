@@ -1,7 +1,9 @@
 """Writing a corpus to a file, a folder or a zip, one document at a time."""
 
 import shutil
+import stat
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,6 +15,7 @@ from mlcore.errors import UserError
 from mlcore.formats import brat, brat_config, iob, jsonl
 from mlcore.formats.corpus import Losses
 from mlcore.schema import Schema
+from mlcore.wording import counted
 
 FORMATS = {
     "brat": ("brat standoff", "A .txt and an .ann for each document, with brat's configuration."),
@@ -28,10 +31,16 @@ class WriteReport:
     documents: int = 0
     renamed: list[tuple[str, str]] = field(default_factory=list)
     losses: Losses = field(default_factory=Losses)
+    partial: int = 0
 
     def remarks(self) -> list[str]:
         counts = "; ".join(f"{what}: {number:,}" for what, number in (+self.losses).items())
         lost = [f"Left out, as the format cannot hold them: {counts}."] if counts else []
+        if self.partial:
+            lost.append(
+                f"The gold of {counted(self.partial, 'document')} is not complete for every type. "
+                "Only JSONL records that; here, what is not marked will read as absent."
+            )
         return lost + [f"A second {old} was written as {new}." for old, new in self.renamed]
 
 
@@ -51,9 +60,8 @@ def write_corpus(
     as_folder = not as_zip and (format_name == "brat" or out.is_dir())
     if as_folder and out.is_file():
         raise UserError(f"{out} is a file, but brat is written as a folder or a .zip.")
-    files = _files(
-        _counted(documents, report, progress), schema, format_name, as_zip or as_folder, report
-    )
+    documents = _counted(documents, _implied_complete(schema, format_name), report, progress)
+    files = _files(documents, schema, format_name, as_zip or as_folder, report)
     save: Callable[[Files, Path], None] = (
         _to_zip if as_zip else _to_folder if as_folder else _to_file
     )
@@ -76,11 +84,22 @@ def check_destination(out: Path, force: bool) -> None:
         raise UserError(f"{out} is not an ordinary file. Choose another place.")
 
 
+def _implied_complete(schema: Schema, format_name: str) -> frozenset[str]:
+    """The types for which a reader will take every document of this format to be complete."""
+    if format_name == "iob":
+        return frozenset(span.name for span in schema.spans)
+    return schema.type_names() if format_name == "brat" else frozenset()
+
+
 def _counted(
-    documents: Iterable[Document], report: WriteReport, progress: Callable[[int], None]
+    documents: Iterable[Document],
+    implied: frozenset[str],
+    report: WriteReport,
+    progress: Callable[[int], None],
 ) -> Iterator[Document]:
     for document in documents:
         report.documents += 1
+        report.partial += not all(map(document.is_complete_for, implied))
         progress(report.documents)
         yield document
 
@@ -91,7 +110,7 @@ def _files(
     if format_name == "jsonl":
         yield "documents.jsonl", jsonl.write_jsonl(documents, schema)
     elif format_name == "brat":
-        for name, config in brat_config.write_config(schema).items():
+        for name, config in brat_config.write_config(schema, report.losses).items():
             yield name, [config.encode()]
         for name, document in _uniquely_named(documents, report):
             yield f"{name}.txt", [document.text.encode()]
@@ -137,6 +156,10 @@ def _to_folder(files: Files, folder: Path) -> None:
 
 
 def _to_zip(files: Files, path: Path) -> None:
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    now = time.localtime()[:6]
+    with zipfile.ZipFile(path, "w") as archive:
         for name, chunks in files:
-            archive.writestr(name, b"".join(chunks))
+            entry = zipfile.ZipInfo(name, now)
+            # zipfile's own mode would unpack files that a brat server's account cannot read.
+            entry.external_attr = (stat.S_IFREG | 0o644) << 16
+            archive.writestr(entry, b"".join(chunks), zipfile.ZIP_DEFLATED, compresslevel=1)

@@ -4,7 +4,7 @@ from annotator.models import SuggestionSet
 from annotator.services import gold, importing
 from mlcore.annotations import Span
 from mlcore.documents import Document
-from mlcore.formats import Corpus
+from mlcore.formats import Corpus, read_corpus
 
 
 def corpus(name, text, kind="Material", key="T1"):
@@ -54,3 +54,21 @@ def test_an_import_that_fails_midway_leaves_nothing(project, monkeypatch):
         importing.import_corpus(project, corpus("lead", "Lead sinks.", "Metal"))
     project.refresh_from_db()
     assert (project.documents.count(), project.schema.span_type("Metal")) == (3, None)
+
+
+def test_gold_that_stays_partial_or_complete_against_the_options_is_reported(project):
+    lead, tin = corpus("lead", "Lead sinks."), corpus("tin", "Tin cries.")
+    importing.import_corpus(project, lead, gold=True, partial=True)
+    assert "stays partial" in importing.import_corpus(project, lead, gold=True).remarks[0]
+    report = importing.import_corpus(project, tin, gold=True, partial=True)
+    assert "stays complete" in report.remarks[0]
+
+
+def test_iob_gold_says_nothing_of_relations_until_it_is_finished(project, reviewer, tmp_path):
+    (tmp_path / "lead.iob").write_text("Lead\tB-Material\nsinks\tO\n")
+    importing.import_corpus(project, read_corpus([tmp_path]), gold=True)
+    assert list(gold.gold_documents(project))[-1].complete_for == {"Material", "Process", "Task"}
+    lead = project.documents.get(name="lead")
+    assert not reviewer.fetch(lead)["finished"]
+    reviewer.finish(lead, 1)
+    assert list(gold.gold_documents(project))[-1].complete_for is None

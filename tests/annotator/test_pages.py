@@ -118,3 +118,19 @@ def test_with_too_little_gold_the_models_page_says_how_much_is_needed(project, a
 def test_an_upload_past_the_limit_is_refused_unread(project, admin, settings):
     settings.MAX_UPLOAD_BYTES = 100
     assert admin.post(f"/projects/{project.pk}/import/", {"becomes": "x" * 200}).status_code == 413
+
+
+def test_names_are_found_in_any_letter_case_beyond_ascii(project, admin):
+    projects.describe(project, "Métaux", "")
+    assert projects.find("ME\u0301TAUX") == project
+    importing.import_corpus(project, Corpus([Document("étude (1)", "Text.")]))
+    page = admin.get(project.get_absolute_url(), {"name": "ÉTUDE ("}).context["page"]
+    assert [document.name for document in page] == ["étude (1)"]
+
+
+def test_an_unused_type_can_be_removed_though_another_kind_has_its_name(project, admin):
+    url = f"/projects/{project.pk}/schema/relations/"
+    admin.post(url, {"name": "Material", "colour": "#112233", **NO_ROWS})
+    assert schema_of(project).relation_type("Material")
+    admin.post(f"{url}?name=Material", {"remove": "", **NO_ROWS})
+    assert schema_of(project) == project.schema

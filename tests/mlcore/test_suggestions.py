@@ -1,5 +1,5 @@
 from mlcore.annotations import Event, Note, Relation, Span
-from mlcore.schema import RelationType, Schema, SpanType
+from mlcore.schema import Ends, RelationType, Schema, SpanType
 from mlcore.suggestions import as_suggestions, within_schema
 
 
@@ -40,3 +40,16 @@ def test_a_removed_type_takes_what_hangs_on_it_along():
         Note(id="#1", type="AnnotatorNotes", target="R1", text="?"),
     ]
     assert within_schema(items, schema) == items[:1]
+
+
+def test_a_new_rule_hides_the_links_that_a_model_made_against_it():
+    rule = RelationType(name="Is", allowed=(Ends(sources=("M",), targets=("P",)),))
+    schema = Schema(spans=(SpanType(name="M"), SpanType(name="P")), relations=(rule,))
+    items = [
+        span("T1", 0),
+        span("T2", 5, "P"),
+        Relation(id="R1", type="Is", source="T1", target="T2", origin="suggested"),
+        Relation(id="R2", type="Is", source="T2", target="T1", origin="imported"),
+        Relation(id="R3", type="Is", source="T2", target="T1", origin="suggested"),
+    ]
+    assert within_schema(items, schema) == items[:4]

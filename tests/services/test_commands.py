@@ -1,6 +1,7 @@
 """The commands, as processes, with no server running."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -102,3 +103,19 @@ def test_scienceie_goes_in_and_comes_out_intact(new_site, corpora):
     texts, annotations = contents(new_site.folder / "out")
     assert len(texts) == 500
     assert (texts, annotations) == contents(corpora / "scienceie")
+
+
+def test_predict_names_given_span_types_that_the_project_lacks(trained, tmp_path):
+    (tmp_path / "a.iob").write_text("Copper\tB-Metal\nmelts\tB-Process\n")
+    done = trained.run("predict", "demo", tmp_path / "a.iob", tmp_path / "out", "--given", "spans")
+    assert "may get no links: Metal." in done.stderr
+
+
+def test_a_data_folder_that_exists_keeps_its_files_and_gets_none_that_others_can_read(new_site):
+    data = new_site.folder / "data"
+    (results := data / "scratch" / "results").mkdir(parents=True)
+    os.utime(results, (0, 0))
+    new_site.run("import", "demo", LABELLED)
+    new_site.run("shell", "-c", "from annotator.services.housekeeping import tidy; tidy()")
+    assert results.exists()
+    assert (data / "glossator.sqlite3").stat().st_mode & 0o077 == 0

@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +7,12 @@ from django.conf import settings
 from annotator.management.base import SiteCommand
 from annotator.services import projects, training
 from mlcore import console
+from mlcore.annotations import spans_of
+from mlcore.documents import Document
 from mlcore.errors import UserError
+from mlcore.formats import Corpus
 from mlcore.formats.writing import check_destination
+from mlcore.schema import Schema
 from mlcore.schema_growth import merge_schemas
 
 
@@ -45,9 +48,18 @@ class Command(SiteCommand):
         model = load_model(training.folder_of(project.active_model), settings.DEVICE)
         predictions = model.annotate(corpus.documents, project.schema, given)
         documents = (
-            replace(d, items=items) for d, items in zip(corpus.documents, predictions, strict=True)
+            Document(d.name, d.text, items)
+            for d, items in zip(corpus.documents, predictions, strict=True)
         )
+        if given:
+            _warn_of_foreign_types(corpus, project.schema)
         schema = merge_schemas(project.schema, corpus.schema) if given else project.schema
         console.write(
             documents, len(corpus.documents), schema, options["out"], "brat", options["force"]
         )
+
+
+def _warn_of_foreign_types(corpus: Corpus, schema: Schema) -> None:
+    used = {span.type for document in corpus.documents for span in spans_of(document.items or ())}
+    if names := ", ".join(sorted(name for name in used if not schema.span_type(name))):
+        console.warn([f"The project lacks these span types, so they may get no links: {names}."])

@@ -94,3 +94,15 @@ def test_types_seen_in_data_rank_links_but_forbid_none(read):
     (relation,) = read({"a.txt": "Cu Ar", "a.ann": annotations}).schema.relations
     assert relation.seen == (("Metal", "Gas"),)
     assert relation.allows("Gas", "Gas")
+
+
+def test_names_and_values_that_a_configuration_cannot_spell_still_come_back(read, tmp_path):
+    lines = ["T1\t[X] 0 2\tCu", "T2\tGas 3 5\tAr", "R1\tIn a,b:T1 c:T2", "A1\tSure T1 high, or so"]
+    corpus = read({"a.txt": "Cu Ar", "a.ann": "\n".join(lines)})
+    report = write_corpus(corpus.documents, corpus.schema, tmp_path / "out", "brat")
+    again = read_corpus([tmp_path / "out"])
+    assert (again.documents, again.schema.attributes) == (
+        corpus.documents,
+        corpus.schema.attributes,
+    )
+    assert "reserved character: 3" in report.remarks()[0]

@@ -5,7 +5,7 @@ import pytest
 from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.formats import limits, read_corpus, write_corpus
-from mlcore.schema import Schema
+from mlcore.schema import RelationType, Schema, SpanType
 
 
 def zipped(path, files):
@@ -97,3 +97,40 @@ def test_a_write_that_fails_leaves_nothing_behind(tmp_path):
     with pytest.raises(OSError, match="No space"):
         write_corpus(documents(), Schema(), tmp_path / "out", "brat")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_names_in_a_zip_made_on_macos_keep_their_letters(tmp_path):
+    path = zipped(tmp_path / "in.zip", {"XXtude.txt": "Cu", "Ytage.txt": "Ni", "žár.txt": "Zn"})
+    unflagged = path.read_bytes().replace(b"XXtude", "étude".encode())
+    path.write_bytes(unflagged.replace(b"Ytage", "étage".encode("cp437")))
+    assert [d.name for d in read_corpus([path]).documents] == ["étage", "étude", "žár"]
+
+
+def test_a_linked_folder_is_read_once_and_a_broken_link_is_named(folder_of):
+    folder = folder_of({"real/a.txt": "Cu", "splits/b.txt": "Ni", "other.txt": "Zn"}) / "splits"
+    (folder / "train").symlink_to("../real")
+    (folder / "up").symlink_to("..")
+    assert [d.name for d in read_corpus([folder]).documents] == ["b", "train/a"]
+    (folder / "c.txt").symlink_to("nowhere")
+    with pytest.raises(UserError, match=r"c\.txt: It cannot be read"):
+        read_corpus([folder])
+
+
+def test_a_file_name_that_is_not_utf8_still_gives_a_document(read):
+    corpus = read({"a\udce9.iob": "Cu\tB-M", "b\udce9.jsonl": '{"text": "Ni"}'})
+    assert [document.name for document in corpus.documents] == ["a_", "b_-00001"]
+
+
+def test_a_written_zip_unpacks_to_files_that_all_can_read(tmp_path):
+    write_corpus([Document("a", "Cu", ())], Schema(), tmp_path / "out.zip", "brat")
+    with zipfile.ZipFile(tmp_path / "out.zip") as archive:
+        assert archive.getinfo("a.ann").external_attr >> 16 & 0o777 == 0o644
+
+
+@pytest.mark.parametrize(("format_name", "partial"), [("brat", 2), ("iob", 1), ("jsonl", 0)])
+def test_partial_gold_does_not_become_complete_in_silence(tmp_path, format_name, partial):
+    schema = Schema(spans=(SpanType(name="M"),), relations=(RelationType(name="In"),))
+    documents = [Document("a", "Cu", (), known) for known in (None, frozenset("M"), frozenset())]
+    report = write_corpus(documents, schema, tmp_path / "out", format_name)
+    assert report.partial == partial
+    assert any("not complete" in remark for remark in report.remarks()) == bool(partial)
