@@ -40,6 +40,7 @@ addEventListener("popstate", ({ state }) => {
 // Coming back is when a login may have been renewed, or another tab may have saved.
 function catchUp() {
   for (const { outbox } of editor.library.unsaved()) if (!outbox.blocked) outbox.send();
+  editor.library.recover();
   editor.session.refresh().catch(() => {});
 }
 addEventListener("focus", catchUp);

@@ -3,8 +3,11 @@
 /** @import { Extent, Label, Link, LinkChoice } from "../state/types.js" */
 import { addLink, addSpan, relink, remove, reshape, retype } from "../state/actions.js";
 import { count, quoteOf } from "../state/describe.js";
+import { sameSpan } from "../state/entries.js";
 import { isRole, linkChoices } from "../state/schema.js";
 import { toast } from "../view/dialogs.js";
+
+const GONE = "That annotation is no longer there: a new model or another tab has changed it.";
 
 /** @param {Editor} editor @param {string} type */
 export function labelSelection(editor, type) {
@@ -24,13 +27,41 @@ export function useSelection(editor) {
   );
 }
 
+/**
+ * Change a label as it is now, and say if that doubles another. Returns whether it worked.
+ * @param {Editor} editor @param {string} id @param {(label: Label) => string} change
+ */
+function changeLabel(editor, id, change) {
+  const { graph } = editor;
+  const label = graph.thing(id);
+  if (label?.kind !== "label") {
+    toast(GONE);
+    return false;
+  }
+  if (!editor.edit(() => change(label))) return false;
+  const span = graph.spanOf(editor.focusId);
+  if (graph.own.spansAt(span.fragments[0]).filter((other) => sameSpan(other, span)).length > 1)
+    toast(`These words now have the label ${span.type} twice.`);
+  return true;
+}
+
+/** @param {Editor} editor @param {string} id @param {string} type */
+export function retypeLabel(editor, id, type) {
+  const { graph, schema } = editor;
+  const old = graph.own.item(id);
+  const roles = (old?.kind === "event" && old.arguments?.length) || 0;
+  const worked = changeLabel(editor, id, (label) => retype(graph, label, type));
+  if (worked && roles && !schema.spans.get(type)?.event)
+    toast(`${type} is not an event, so this removed ${count(roles, "role")}. Undo to go back.`);
+}
+
 /** @param {Editor} editor @param {Label} label */
 export function pickSpanType(editor, label) {
   editor.picker.open(
     "Change to",
     [...editor.schema.spans.values()],
     editor.overlay.rectsOf(label),
-    ({ name }) => editor.edit((graph) => retype(graph, graph.label(label.id), name)),
+    ({ name }) => retypeLabel(editor, label.id, name),
   );
 }
 
@@ -42,9 +73,9 @@ export function pin(editor, type) {
 
 /** @param {Editor} editor @param {Label} label @param {number} index @param {Extent} extent */
 export function setFragment(editor, label, index, extent) {
-  editor.edit((graph) =>
-    reshape(graph, label, label.span.fragments.with(index, graph.text.toPoints(extent))),
-  );
+  const { graph } = editor;
+  const fragments = label.span.fragments.with(index, graph.text.toPoints(extent));
+  changeLabel(editor, label.id, (current) => reshape(graph, current, fragments));
 }
 
 /**
@@ -72,9 +103,8 @@ export function nudgeEdge(editor, label, side, direction, byCharacter) {
 export function askForFragment(editor, label) {
   const take = () => {
     const { selection, graph } = editor;
-    const current = graph.thing(label.id);
-    if (!selection || current?.kind !== "label") return;
-    editor.edit(() =>
+    if (!selection) return;
+    changeLabel(editor, label.id, (current) =>
       reshape(graph, current, [...current.span.fragments, graph.text.toPoints(selection)]),
     );
   };
@@ -153,7 +183,7 @@ function connect(editor, source, target, link, key) {
   /** @param {LinkChoice} choice */
   const take = (choice) => {
     const current = link && graph.thing(link.id);
-    if (!ends.every(({ id }) => graph.thing(id))) return;
+    if (!ends.every(({ id }) => graph.thing(id))) return toast(GONE);
     editor.edit(() =>
       current?.kind === "link" ? relink(graph, current, choice) : addLink(graph, choice),
     );

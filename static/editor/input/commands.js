@@ -40,6 +40,7 @@ import { acceptRemaining, copyLink, decide, finish, travel } from "./workflow.js
  * @property {string[]} [listed] the keys in the help, if not just the first
  * @property {string} [button] its name in the bar below the text
  * @property {boolean} [anywhere] whether it works while typing in a field
+ * @property {boolean} [once] whether holding its keys down must not run it again
  * @property {(editor: Editor) => unknown} [when]
  * @property {(editor: Editor, chord: string) => unknown} run `chord` is "" for a click
  */
@@ -309,6 +310,7 @@ export const COMMANDS = {
     finish: {
       does: "Mark done and go on",
       keys: ["Ctrl+Enter"],
+      once: true,
       anywhere: true,
       run: (editor) => {
         editor.sheet.element.focus({ preventScroll: true });

@@ -4,9 +4,37 @@ import { COMMANDS, perform } from "./commands.js";
 import { adoptSelection } from "./keyboard.js";
 
 const CONTROL = "[data-command], [data-type]";
+const BUTTON = `${CONTROL}, #picker li, #dialog button`;
+const REPEATABLE = ["undo", "redo", "previous", "next", "suggestion"];
+
+/**
+ * A button acts before a double click is over. The second click would land on what took its place:
+ * another button, a word, or Done for the next document.
+ */
+function ignoreSecondClicks() {
+  let spent = false;
+  for (const type of /** @type {const} */ (["mousedown", "click", "dblclick"])) {
+    addEventListener(
+      type,
+      (event) => {
+        if (event.detail < 2) {
+          const button = event.target instanceof Element && event.target.closest(BUTTON);
+          if (type === "mousedown")
+            spent =
+              button instanceof HTMLElement && !REPEATABLE.includes(button.dataset.command ?? "");
+        } else if (spent) {
+          event.preventDefault();
+          event.stopPropagation();
+        }
+      },
+      { capture: true },
+    );
+  }
+}
 
 /** The buttons around the text. @param {Editor} editor */
 export function listenToControls(editor) {
+  ignoreSecondClicks();
   // A click leaves the selection and the keyboard with the text.
   document.addEventListener("mousedown", (event) => {
     if (!(event.target instanceof Element)) return;

@@ -1,7 +1,6 @@
 /** @import { Editor } from "../editor.js" */
-import { retype } from "../state/actions.js";
 import { dialogIsOpen } from "../view/dialogs.js";
-import { labelSelection, retypeLink } from "./annotate.js";
+import { labelSelection, retypeLabel, retypeLink } from "./annotate.js";
 import { COMMANDS, perform } from "./commands.js";
 
 /**
@@ -40,7 +39,7 @@ function pressTypeKey(editor, key) {
     if (thing?.kind === "label" && aim.fits?.(thing)) aim.take(key);
   } else if (thing?.kind === "link") retypeLink(editor, thing, key);
   else if (type && selection) labelSelection(editor, type.name);
-  else if (type && thing?.kind === "label") editor.edit((graph) => retype(graph, thing, type.name));
+  else if (type && thing?.kind === "label") retypeLabel(editor, thing.id, type.name);
 }
 
 /** @param {Editor} editor */
@@ -66,9 +65,10 @@ export function listenToKeys(editor) {
     const typeKey = !typing && /^[a-z0-9]$/.test(chord);
     if (!command && !typeKey) return;
     event.preventDefault();
+    if (event.repeat && (!command || command.once)) return;
     editor.picker.close();
     if (command) perform(editor, command, chord);
-    else if (!event.repeat) pressTypeKey(editor, chord);
+    else pressTypeKey(editor, chord);
   });
 
   // Rows are separate elements, so the browser would put a line break after each.

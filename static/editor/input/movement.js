@@ -94,10 +94,16 @@ export function stepAim(editor, direction) {
   editor.render();
 }
 
-/** Go to a link's first end and, from there, to its other. @param {Editor} editor @param {string[]} ends */
+/** Scroll to the end of a link that is out of view. @param {Editor} editor @param {string[]} ends */
 export function visitFarEnd(editor, ends) {
-  const { graph, sheet } = editor;
-  const starts = ends.map((id) => editor.extentOf(graph.label(id))[0]);
-  const { top } = sheet;
-  sheet.reveal(starts.sort((a, b) => Math.abs(b - top) - Math.abs(a - top))[0]);
+  const { graph, sheet, overlay } = editor;
+  const view = sheet.element.getBoundingClientRect();
+  const hidden = ends
+    .map((id) => graph.label(id))
+    .find((label) => {
+      const rects = overlay.rectsOf(label);
+      return !rects.length || rects[0].top < view.top || rects[0].bottom > view.bottom;
+    });
+  if (hidden) sheet.reveal(editor.extentOf(hidden)[0]);
+  else toast("Both ends are in view.");
 }

@@ -134,7 +134,11 @@ function selectText(editor, start) {
     (event) => {
       sheet.holding = false;
       // This restyles every label, which a new span need not wait for.
-      afterPaint(() => sheet.holding || sheet.element.classList.remove("selecting"));
+      afterPaint(() => {
+        if (sheet.holding) return;
+        sheet.element.classList.remove("selecting");
+        sheet.draw();
+      });
       const native = sheet.selected();
       const extent = native && graph.text.snap(native, event.altKey);
       if (extent && editor.pinned && !editor.aim) {

@@ -31,6 +31,8 @@ export function travel(editor, direction) {
   const { graph, thing } = editor;
   editor.aim = null;
   const operations = editor.session.travel(direction);
+  if (!operations.length)
+    toast(`There is nothing to ${direction < 0 ? "undo" : "redo"} in this document.`);
   const changed = operations.flatMap(({ id }) => graph.thing(id) ?? []);
   const shown =
     changed.find(({ id }) => id === thing?.id) ??
@@ -54,9 +56,9 @@ export async function finish(editor) {
       "Undecided suggestions are left out of the gold: they are not exported, and the model learns that text as unmarked.",
     );
     const answers = {
-      review: "Review them",
-      accept: "Accept all and finish",
       leave: "Finish without them",
+      accept: "Accept all and finish",
+      review: "Review them",
     };
     const answer = await ask(`${count(open, "suggestion")} undecided`, [body], answers);
     if (answer === "review") editor.focus(graph.next(0, 1, ({ suggested }) => suggested)?.id ?? "");

@@ -34,10 +34,10 @@ export function placeArcs(pieces, labels, taken, width) {
   /** @type {PlacedArc[]} */
   const placed = [];
   /** @param {Piece} piece @param {Point[]} points @param {Box} caption */
-  const add = ({ arc, ends, words }, points, caption) => {
+  const add = ({ arc, ends, words, stub }, points, caption) => {
     const { id, colour, classes, title } = arc;
     const [fromLabel, toLabel] = ends.map((end) => typeof end !== "number");
-    const look = { id, colour, classes, title };
+    const look = { id, colour, classes: stub ? `${classes} stub` : classes, title };
     placed.push({
       look,
       points,

@@ -107,7 +107,7 @@ function appearanceOf(graph, thing) {
     attributes.length && `[${shorten(attributes.join(", "), 28)}]`,
     details.some(({ item }) => item.kind === "reference") && "#",
     details.some(({ item }) => item.kind === "note") && "¶",
-    thing.suggested && (confidenceOf(thing.item) || "?"),
+    thing.suggested && (confidenceOf(thing) || "?"),
   ];
   const title = [
     `${nameOf(graph, thing)}. ${originOf(thing)}`,

@@ -1,6 +1,6 @@
 // Things in words, for the drawing, the list, tooltips and screen readers.
 /** @import { Graph } from "./graph.js" */
-/** @import { Detail, Item, Thing } from "./types.js" */
+/** @import { Detail, Thing } from "./types.js" */
 import { isSymmetric, titleOf, typeOf } from "./schema.js";
 import { shorten } from "./text.js";
 
@@ -9,8 +9,9 @@ export function count(number, noun) {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-/** @param {Item} item */
-export function confidenceOf({ confidence }) {
+/** An event's label stands for its trigger: each role is decided apart. @param {Thing} thing */
+export function confidenceOf({ kind, item, span }) {
+  const confidence = (kind === "label" ? span.confidence : null) ?? item.confidence;
   return typeof confidence === "number" ? `${Math.round(confidence * 100)}%` : "";
 }
 
@@ -41,9 +42,10 @@ export function nameOf(graph, thing) {
 }
 
 /** @param {Thing} thing */
-export function originOf({ item, suggested }) {
+export function originOf(thing) {
+  const { item, suggested } = thing;
   const from = item.model ? `model ${item.model}` : "an import";
-  if (suggested) return [`Suggested by ${from}`, confidenceOf(item)].filter(Boolean).join(", ");
+  if (suggested) return [`Suggested by ${from}`, confidenceOf(thing)].filter(Boolean).join(", ");
   if (item.origin === "corrected") return `Corrected from ${from}`;
   if (item.origin?.endsWith("accepted")) return `Accepted from ${from}`;
   return item.origin === "imported" ? "Imported" : "By hand";

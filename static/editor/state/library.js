@@ -12,6 +12,8 @@ export class Library {
   sessions = new Map();
   /** @type {Map<number, Promise<Session>>} */
   #loading = new Map();
+  /** Undo outlasts a document's place in memory. @type {Map<number, Pick<Session, "done" | "undone">>} */
+  #histories = new Map();
 
   /** @param {Schema} schema @param {Api} api @param {() => void} onChange */
   constructor(schema, api, onChange) {
@@ -23,6 +25,7 @@ export class Library {
   /** @param {DocumentData} data */
   add(data) {
     const session = new Session(data, this.schema, this.api, this.onChange);
+    Object.assign(session, this.#histories.get(data.id));
     this.sessions.set(data.id, session);
     return session;
   }
@@ -41,11 +44,21 @@ export class Library {
     const { id, next, next_to_do: toDo } = current.data;
     this.sessions.delete(id);
     this.sessions.set(id, current);
-    for (const old of [...this.sessions.values()].slice(0, -KEPT)) {
-      if (!old.outbox.queue.length) this.sessions.delete(old.data.id);
+    for (const { data, outbox, done, undone } of [...this.sessions.values()].slice(0, -KEPT)) {
+      if (outbox.queue.length) continue;
+      this.sessions.delete(data.id);
+      this.#histories.set(data.id, { done, undone });
     }
-    const wanted = [next, toDo, ...documentsWithEdits(this.api.user)];
-    return Promise.allSettled(wanted.map((other) => other && this.load(other)));
+    return Promise.allSettled([
+      ...[next, toDo].map((other) => other && this.load(other)),
+      this.recover(),
+    ]);
+  }
+
+  /** Save the edits that a closed tab left, in any document. */
+  recover() {
+    const ids = [...documentsWithEdits(this.api.user)];
+    return Promise.allSettled(ids.map(async (id) => (await this.load(id)).recover()));
   }
 
   unsaved() {

@@ -31,7 +31,7 @@ export function documentsWithEdits(user) {
  */
 export class Outbox {
   /** @type {Batch[]} */
-  queue;
+  queue = [];
   /** Why the first batch is not saved. @type {ApiError | null} */
   error = null;
   /** False when the browser refused to store a batch, so that closing the tab would lose it. */
@@ -53,7 +53,14 @@ export class Outbox {
     this.onAnswer = onAnswer;
     // The name and length keep edits from landing on another database's document of this id.
     this.#prefix = `${prefixOf(api.user)}${data.id}:${data.text.length}:${data.name}:`;
-    this.queue = storedKeys(this.#prefix)
+    this.queue = this.strays();
+  }
+
+  /** The stored batches that are not in the queue: another tab's. @returns {Batch[]} */
+  strays() {
+    const queued = new Set(this.queue.map(({ id }) => this.#prefix + id));
+    return storedKeys(this.#prefix)
+      .filter((key) => !queued.has(key))
       .flatMap((key) => JSON.parse(localStorage.getItem(key) ?? "[]"))
       .sort((a, b) => a.time - b.time);
   }

@@ -102,6 +102,27 @@ export class Session {
     await this.outbox.send();
   }
 
+  /** Take over the edits that another tab has not saved, since it may have been closed. */
+  recover() {
+    const { graph, outbox } = this;
+    const batches = outbox.blocked ? [] : outbox.strays();
+    if (!batches.length) return;
+    try {
+      graph.own.apply(
+        batches.flatMap(({ operations }) => operations),
+        graph.text.points,
+      );
+    } catch (error) {
+      // A clash is for the tab that made it to settle, or else for the next page that is loaded.
+      if (error instanceof Conflict) return;
+      throw error;
+    }
+    outbox.queue.push(...batches);
+    outbox.send();
+    this.data.finished = false;
+    this.#changed();
+  }
+
   /** Take in what other tabs and workers have done. */
   async refresh() {
     /** @type {DocumentData} */
@@ -120,6 +141,7 @@ export class Session {
 
   /** @param {boolean} replaceGold */
   async finish(replaceGold) {
+    this.recover();
     await this.outbox.send();
     if (this.outbox.queue.length)
       throw new InvalidEdit("The document can be finished once your edits are saved.");

@@ -1,6 +1,6 @@
 /** @import { Editor } from "../editor.js" */
-/** @import { Extent, Thing } from "../state/types.js" */
-import { byId, fill, h, size } from "./dom.js";
+/** @import { Extent, Link, Thing } from "../state/types.js" */
+import { byId, fill, h, size, svg } from "./dom.js";
 
 /** Paint ranges of text without touching their elements. @param {string} name @param {Range[]} ranges */
 export function highlight(name, ranges) {
@@ -16,6 +16,7 @@ export class Overlay {
   /** @type {Element[]} */
   #lit = [];
   #handles = byId("handles");
+  #guides = byId("guides");
   #placed = "";
 
   /** @param {Editor} editor */
@@ -52,16 +53,21 @@ export class Overlay {
         this.#lit.push(element);
       }
     };
+    /** @type {Link[]} */
+    const lit = [];
     for (const shown of [thing, this.hoverId ? graph.thing(this.hoverId) : null]) {
       if (!shown) continue;
       const subject = shown.kind === "detail" ? (graph.thing(shown.item.target) ?? shown) : shown;
       mark(subject.id, shown === thing ? "focused" : "lit");
       const links = subject.kind === "link" ? [subject] : graph.linksAt(subject.span);
-      for (const { id, source, target } of links) {
-        if ([id, source, target].includes(subject.id))
-          for (const part of [id, source, target]) mark(part, "lit");
+      for (const link of links) {
+        const parts = [link.id, link.source, link.target];
+        if (!parts.includes(subject.id)) continue;
+        for (const part of parts) mark(part, "lit");
+        lit.push(link);
       }
     }
+    this.#joinStubs(lit);
     if (aim) mark(aim.from, "lit");
     if (aim?.fits) {
       for (const element of sheet.element.querySelectorAll(".label")) {
@@ -74,6 +80,26 @@ export class Overlay {
     const extent = this.preview ?? selection;
     highlight("selected", extent ? sheet.ranges(extent) : []);
     this.#placeHandles(aim || this.preview ? null : thing);
+  }
+
+  /** Draw the whole way of links that otherwise show only at their ends. @param {Link[]} links */
+  #joinStubs(links) {
+    const stubs = this.#lit.filter((element) => element.matches(".stub"));
+    const ids = new Set(stubs.map((element) => element.getAttribute("data-id")));
+    const paths = links.flatMap(({ id, source, target }) => {
+      if (!ids.delete(id)) return [];
+      const [upper, lower] = [source, target]
+        .flatMap((end) => this.elementsOf(end).find((part) => part.matches(".label")) ?? [])
+        .map((label) => label.getBoundingClientRect())
+        .sort((a, b) => a.top - b.top);
+      if (!lower) return [];
+      const origin = this.#handles.getBoundingClientRect();
+      const [x1, x2] = [upper, lower].map(({ left, width }) => left + width / 2 - origin.left);
+      const [y1, y2] = [upper.bottom - origin.top, lower.top - origin.top];
+      const bend = (y1 + y2) / 2;
+      return svg("path", { d: `M${x1} ${y1}C${x1} ${bend} ${x2} ${bend} ${x2} ${y2}` });
+    });
+    if (paths.length || this.#guides.firstChild) this.#guides.replaceChildren(...paths);
   }
 
   /** Grips for a span's edges or a link's ends, and a suggestion's two buttons. @param {Thing | null} thing */

@@ -17,7 +17,7 @@ const COMFORT = 64;
 /** The scrolling text. Only the blocks near the viewport exist; the rest are estimated heights. */
 export class Sheet {
   element = byId("sheet");
-  /** Set during a selection by mouse, whose start must stay in the page. */
+  /** Set during a selection by mouse, whose start must stay in the page and whose words must not move. */
   holding = false;
   #page = byId("blocks");
   #measure = measurer(getComputedStyle(this.element).fontFamily);
@@ -77,7 +77,9 @@ export class Sheet {
         this.#blockAtHeight(y),
       );
       this.#mount(first, last);
-      const stale = [...this.#views].filter(([, view]) => view.version !== this.session.version);
+      const stale = [...this.#views].filter(([, { version }]) =>
+        this.holding ? version < 0 : version !== this.session.version,
+      );
       const written = stale.filter(([, view]) => {
         view.version = this.session.version;
         return view.write(this.#measure);

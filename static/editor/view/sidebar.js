@@ -77,7 +77,7 @@ export function annotationList(editor) {
         const [name, text] = [nameOf(graph, thing), wordsOf(graph, thing)];
         if (!words.every((word) => `${thing.type} ${name} ${text}`.toLowerCase().includes(word)))
           continue;
-        const extra = thing.suggested ? confidenceOf(thing.item) || "suggested" : "";
+        const extra = thing.suggested ? confidenceOf(thing) || "suggested" : "";
         const key = JSON.stringify([thing.id, name, text, extra]);
         rows.set(key, old.get(key) ?? rowOf(thing, name, text, extra));
         if (rows.size >= limit) break;

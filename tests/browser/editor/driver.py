@@ -38,6 +38,7 @@ class Editor:
         self.picker = page.locator("#picker")
         self.dialog = page.locator("#dialog")
         self.subject = page.locator("#subject")
+        self.toast = page.locator("#toast")
         self.labels = page.locator("#sheet .label")
         self.captions = page.locator("#sheet .caption")
         self.suggested_labels = page.locator("#sheet .label.suggested")

@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
+from mlcore.annotations import Relation
 from tests.browser.editor.driver import centre
+from tests.browser.editor.samples import span
 
 PART = ("Part-of", "zinc oxide", "iron")
 
@@ -59,3 +62,46 @@ def test_a_link_that_breaks_the_schema_is_flagged_and_kept(annotated):
     annotated.press("d")
     expect(annotated.page.locator(".caption.flagged")).to_have_text("! Part-of")
     assert annotated.links() == [PART]
+
+
+def test_retyping_an_event_says_that_its_roles_go_and_undo_brings_them_back(annotated):
+    annotated.mark("Heat", "a")
+    annotated.link("Heat", "iron", "t")
+    annotated.label_on("Heat").click()
+    annotated.press("p")
+    expect(annotated.toast).to_contain_text("Process is not an event, so this removed 1 role.")
+    assert annotated.links() == [PART]
+    annotated.press("Control+z")
+    assert annotated.links() == [PART, ("Theme", "Heat", "iron")]
+
+
+def test_a_line_joins_the_stubs_of_a_link_that_is_pointed_at(annotated):
+    annotated.link("Annealing", "iron")
+    annotated.press("Escape")
+    annotated.subject.hover()
+    guide = annotated.page.locator("#guides path")
+    expect(guide).to_have_count(0)
+    annotated.captions.get_by_text("Makes → iron").hover()
+    expect(guide).to_have_count(1)
+    line, ends = (
+        guide.bounding_box(),
+        [centre(annotated.label(key)) for key in ("iron", "annealing")],
+    )
+    assert [line["y"], line["y"] + line["height"]] == pytest.approx([y for _, y in ends], abs=12)
+    annotated.captions.get_by_text("Part-of").hover()
+    expect(guide).to_have_count(0)
+
+
+@pytest.mark.parametrize("lines", [22, 300])
+def test_other_end_goes_to_and_fro(open_text, lines):
+    text = "zinc\n" + "and\n" * lines + "iron\n" + "so\n" * 50
+    link = Relation(id="far", type="Part-of", source="zinc", target="iron")
+    editor = open_text(
+        text, (span("zinc", "zinc", text=text), span("iron", "iron", text=text), link)
+    )
+    editor.page.mouse.move(600, 400)
+    editor.page.mouse.wheel(0, 5)
+    editor.captions.first.click()
+    for end in ("iron", "zinc", "iron"):
+        editor.click("Other end")
+        expect(editor.label(end)).to_be_in_viewport(ratio=1)

@@ -159,3 +159,29 @@ def test_finishing_asks_before_it_replaces_someone_elses_gold(blank, site, brows
     blank.click("Replace the gold with mine")
     blank.drawn(state["next_to_do"]).page.go_back()
     assert blank.drawn(state["id"]).state()["finished"]
+
+
+def test_done_takes_in_the_edits_that_a_closed_tab_left(blank):
+    context, state = blank.page.context, blank.state()
+    closed = Editor(context.new_page()).open(blank.page.url)
+    context.route(EDITS, lambda route: route.abort())
+    mark_both(closed)
+    expect(closed.save_state).to_contain_text("no connection")
+    closed.page.close()
+    context.unroute(EDITS)
+    blank.click("Done")
+    blank.drawn(state["next_to_do"]).page.go_back()
+    assert blank.drawn(state["id"]).spans() == BOTH
+    assert blank.state()["finished"]
+
+
+def test_a_tab_that_was_open_saves_the_edits_that_a_closed_tab_left(blank):
+    context = blank.page.context
+    closed = Editor(context.new_page()).open(blank.page.url)
+    context.set_offline(True)
+    mark_both(closed)
+    expect(closed.save_state).to_contain_text("no connection")
+    closed.page.close()
+    context.set_offline(False)
+    expect(blank.labels).to_have_count(2)
+    assert blank.spans() == BOTH

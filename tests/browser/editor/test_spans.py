@@ -97,3 +97,9 @@ def test_the_picker_searches_a_hundred_types_and_never_covers_the_words(open_tex
         assert 0 <= box["y"] <= 900 - box["height"]
     editor.page.keyboard.type("/pe-87\n")
     assert editor.spans() == [("Type-87", "Sample 18")]
+
+
+def test_a_change_that_doubles_a_label_says_so(annotated):
+    annotated.mark("iron", "d")
+    annotated.press("m")
+    expect(annotated.toast).to_have_text("These words now have the label Material twice.")

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from mlcore.annotations import Event
+from tests.browser.editor.driver import centre
 from tests.browser.editor.samples import TEXT, span
 
 
@@ -74,3 +76,61 @@ def test_suggestions_appear_when_a_worker_has_made_them(suggested):
     expect(page.locator("#suggestion-status")).to_have_text("The model is reading.")
     held[0].abort()
     expect(suggested.suggested_labels).to_have_count(4)
+
+
+def test_a_double_click_on_accept_does_not_press_the_button_that_takes_its_place(suggested):
+    mouse = suggested.page.mouse
+    suggested.label_on("thin film").click()
+    suggested.click("Accept")
+    mouse.move(*centre(suggested.page.get_by_role("button", name="Delete", exact=True)))
+    mouse.down(click_count=2)
+    mouse.up(click_count=2)
+    assert origins(suggested) == ["accepted"]
+
+
+def test_a_new_model_may_withdraw_the_suggestion_that_is_being_corrected(suggested):
+    def as_if_retrained(route):
+        state = route.fetch().json()
+        route.fulfill(json={**state, "suggestions": {**state["suggestions"], "items": []}})
+
+    page = suggested.page
+    suggested.label_on("thin film").dblclick()
+    expect(suggested.picker).to_be_visible()
+    page.route("**/api/v1/documents/*/", as_if_retrained, times=1)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(suggested.labels).to_have_count(0)
+    suggested.press("d")
+    expect(suggested.toast).to_contain_text("no longer there")
+    assert origins(suggested) == []
+
+
+def test_suggestions_that_arrive_during_a_selection_do_not_move_its_words(suggested):
+    def without_suggestions(route):
+        state = route.fetch().json()
+        route.fulfill(json={**state, "suggestions": {**state["suggestions"], "items": []}})
+
+    page, refresh = suggested.page, "dispatchEvent(new Event('focus'))"
+    page.route("**/api/v1/documents/*/", without_suggestions, times=1)
+    page.evaluate(refresh)
+    expect(suggested.labels).to_have_count(0)
+    start, end = suggested.ends_of("makes the zinc")
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.evaluate(refresh)
+    expect(page.locator("#suggestion-status")).to_have_text("5 suggestions")
+    page.mouse.move(*end, steps=3)
+    page.mouse.up()
+    suggested.press("p")
+    assert suggested.spans() == [("Process", "makes the zinc")]
+    expect(suggested.suggested_labels).to_have_count(4)
+
+
+def test_an_events_label_has_its_triggers_confidence_and_not_its_weakest_roles(open_text):
+    items = (
+        span("T1", "Heat", "Action", confidence=0.95),
+        span("T2", "iron", confidence=0.6),
+        Event(id="E1", type="Action", trigger="T1", arguments=(("Theme", "T2"),), confidence=0.2),
+    )
+    editor = open_text(TEXT, items, gold=False)
+    expect(editor.labels).to_have_text(["Action 95%", "Material 60%"])
+    expect(editor.captions).to_have_text(["Theme 20%"])
