@@ -10,12 +10,13 @@ from tqdm import tqdm
 
 from mlcore.documents import Document
 from mlcore.errors import UserError
-from mlcore.formats import FORMATS, BadFilesError, Corpus, read_corpus, write_corpus
+from mlcore.formats import FORMATS, BadFilesError, Corpus, iob, jsonl, read_corpus, write_corpus
 from mlcore.schema import Schema
 from mlcore.scoring import Scores
 from mlcore.wording import counted
 
 _MOST_PROBLEMS_SHOWN = 50
+_FORMAT_BY_SUFFIX = dict.fromkeys(iob.SUFFIXES, "iob") | dict.fromkeys(jsonl.SUFFIXES, "jsonl")
 
 
 def add_skip_bad(parser: ArgumentParser) -> None:
@@ -29,7 +30,7 @@ def add_output(parser: ArgumentParser, *, with_format: bool = True) -> None:
     parser.add_argument("--force", action="store_true", help="overwrite what is at OUT")
     if with_format:
         parser.add_argument(
-            "--format", choices=FORMATS, type=str.lower, default="brat", help="default: brat"
+            "--format", choices=FORMATS, type=str.lower, help="default: OUT's extension, or brat"
         )
 
 
@@ -72,9 +73,10 @@ def write(
     total: int,
     schema: Schema,
     out: Path,
-    format_name: str,
+    format_name: str | None,
     force: bool,
 ) -> None:
+    format_name = format_name or _FORMAT_BY_SUFFIX.get(out.suffix.lower(), "brat")
     with progress_bar("Writing") as progress:
         report = write_corpus(
             documents,

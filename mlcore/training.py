@@ -200,6 +200,7 @@ def _gold_notes(
     if names := never_complete(labels.spans):
         yield (
             f"No gold document is complete for these types, so expect many wrong spans: {names}. "
+            "They crowd out the spans of other types. "
             "Finishing a few documents will show the model what to leave unmarked."
         )
     if names := never_complete(labels.relations):

@@ -7,6 +7,7 @@ from typing import Any
 import dj_database_url
 from platformdirs import user_data_path
 
+from mlcore.errors import UserError
 from webapp.assets import fingerprint, source_folder
 from webapp.secret import stored_secret
 
@@ -70,7 +71,12 @@ _database: dict[str, Any] = {
     "NAME": DATA_DIR / "glossator.sqlite3",
 }
 if _url := os.environ.get("DATABASE_URL"):
-    _database = dict(dj_database_url.parse(_url))
+    if not _url.startswith(("postgres://", "postgresql://", "sqlite://")):
+        raise UserError("DATABASE_URL must look like postgres://user:password@host/name.")
+    try:
+        _database = dict(dj_database_url.parse(_url))
+    except ValueError as error:
+        raise UserError(f"DATABASE_URL cannot be read. {error}") from error
 elif not _database["NAME"].exists():
     # It holds logins, and a data folder that the user made may be open to other accounts.
     _database["NAME"].touch(0o600)

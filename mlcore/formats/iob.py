@@ -23,6 +23,9 @@ from mlcore.formats.sources import SourceFile, numbered_lines, safe_name
 SUFFIXES = (".iob", ".iob1", ".iob2", ".bio", ".bioes", ".bilou", ".conll")
 
 _TAG = rf"O|([BIESLU])[-_]([^\s:\x00]{{1,{MAX_NAME_LENGTH}}})"
+# A line with this is a token whose tag is faulty, and no heading.
+_FAULTY_TAG = re.compile(r"\s[BIESLU](?:[-_]|$)")
+_NUMBERED = re.compile(r"([0-9]{1,9})[ \t]+(?=\S+\s+\S)")
 _ROW = re.compile(rf"(?:([^\t]+)\t(?:[^\t]*\t)*|(\S+) +(?:\S+ +){{0,4}}) *(?:{_TAG})", re.I)
 # Tokenizers such as spaCy's make a token of extra white space.
 _BLANK_TOKEN = re.compile(rf"\s+(?:{_TAG})\s*")
@@ -45,12 +48,24 @@ def _is_token_line(line: str) -> bool:
     return bool(line) and not is_comment and not _DOCUMENT_START.match(line)
 
 
+def _has_token_numbers(text: str) -> bool:
+    """Whether the first column counts the tokens of each sentence, as in CoNLL-U."""
+    rows = filter(_ROW.fullmatch, (line.strip() for _, line in numbered_lines(text[:20_000])))
+    matches = [_NUMBERED.match(row) for row in islice(rows, 200)]
+    numbers = [int(match[1]) for match in matches if match]
+    counts = all(second in (0, 1, first + 1) for first, second in pairwise(numbers))
+    return len(numbers) == len(matches) > 1 and counts
+
+
 def read_iob(file: SourceFile, text: str, corpus: Corpus) -> list[Document]:
     drafts = [_Draft()]
+    numbered = _has_token_numbers(text)
     for number, line in numbered_lines(text):
         if _BLANK_TOKEN.fullmatch(line):
             continue
         line = line.strip()
+        if numbered and (count := _NUMBERED.match(line)):
+            line = line[count.end() :]
         if _DOCUMENT_START.match(line):
             drafts.append(_Draft())
         elif not line:
@@ -59,7 +74,12 @@ def read_iob(file: SourceFile, text: str, corpus: Corpus) -> list[Document]:
             drafts[-1].add((row[1] or row[2]).strip(), (row[3] or "O").upper(), row[4])
         elif not _is_token_line(line):
             continue
-        elif len(drafts) == 1 and not drafts[0].pieces and number <= 5:
+        elif (
+            len(drafts) == 1
+            and not drafts[0].pieces
+            and number <= 5
+            and not _FAULTY_TAG.search(line)
+        ):
             corpus.remark(file.name, number, "This line has no tag, and was taken for a heading.")
         else:
             message = f"Expected a token and then a tag such as O or B-Type, not “{line[:60]}”."

@@ -27,3 +27,10 @@ def test_texts_that_differ_only_in_spacing_are_compared(evaluate):
 
 def test_iob_gold_judges_every_span_and_no_relation(evaluate):
     assert evaluate("b.iob", "a.txt") == [[2, 1, 1], [0, 0, 0]]
+
+
+@pytest.mark.parametrize(("out", "start"), [("out.jsonl", '{"format"'), ("out.IOB", "-DOCSTART-")])
+def test_with_no_format_the_extension_decides(tmp_path, out, start):
+    (tmp_path / "a.txt").write_text("Zinc melts.")
+    commands.run(["convert", str(tmp_path / "a.txt"), str(tmp_path / out)])
+    assert (tmp_path / out).read_text().startswith(start)

@@ -119,3 +119,9 @@ def test_a_data_folder_that_exists_keeps_its_files_and_gets_none_that_others_can
     new_site.run("shell", "-c", "from annotator.services.housekeeping import tidy; tidy()")
     assert results.exists()
     assert (data / "glossator.sqlite3").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("url", ["nonsense", "postgres://user:pass/word@localhost/name"])
+def test_a_mistyped_database_url_is_one_clear_line(tmp_path, url):
+    done = Site(tmp_path, DATABASE_URL=url).run("export", "demo", "out", check=False)
+    assert done.stderr.startswith("glossator: DATABASE_URL") and done.stderr.count("\n") == 1

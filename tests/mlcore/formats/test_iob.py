@@ -74,3 +74,20 @@ def test_prose_that_ends_like_a_tag_stays_text(read, prose):
 def test_a_line_without_a_tag_is_named(read):
     with pytest.raises(BadFilesError, match=r"^a\.iob, line 2: "):
         read({"a.iob": "Cu\tB-M\nmelts\n"})
+
+
+@pytest.mark.parametrize("first", ["Zinc\tB", "Zinc\tB-Thin film"])
+def test_a_first_token_with_a_faulty_tag_is_not_taken_for_a_heading(read, first):
+    with pytest.raises(BadFilesError, match=r"^a\.iob, line 1: "):
+        read({"a.iob": f"{first}\nmelts\tO\n"})
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("1\tZinc\tB-M\n2\tmelts\tO\n\n1\t5\tO\n", "Zinc melts\n5\n"),
+        ("1 CD O\n2 CD O\nmelt VB O\n", "1 2 melt\n"),
+    ],
+)
+def test_a_column_of_token_numbers_is_not_the_text(read, content, text):
+    assert read({"a.iob": content}).documents[0].text == text
