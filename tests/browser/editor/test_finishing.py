@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.editor.driver import centre
+from tests.browser.editor.driver import Editor, centre
 
 
 def test_a_double_click_on_done_leaves_the_next_document_to_do(blank):
@@ -43,3 +43,13 @@ def test_undo_after_done_says_where_the_edits_are_and_works_there(blank):
     blank.drawn(state["id"]).press("Control+z")
     assert blank.spans() == []
     expect(blank.page.locator("#document-status")).to_contain_text("Done updates it")
+
+
+def test_a_stale_tab_shows_what_it_has_missed_before_it_finishes(blank):
+    other = Editor(blank.page.context.new_page()).open(blank.page.url)
+    other.mark("iron", "m")
+    other.state()
+    blank.click("Done")
+    expect(blank.toast).to_contain_text("Another tab has changed this document")
+    expect(blank.labels).to_have_text(["Material"])
+    assert not blank.state()["finished"]

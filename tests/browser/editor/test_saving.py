@@ -185,3 +185,11 @@ def test_a_tab_that_was_open_saves_the_edits_that_a_closed_tab_left(blank):
     context.set_offline(False)
     expect(blank.labels).to_have_count(2)
     assert blank.spans() == BOTH
+
+
+def test_a_note_that_is_still_being_typed_survives_a_reload(annotated):
+    annotated.label("iron").click()
+    annotated.click("Details")
+    annotated.page.get_by_label("Note").press_sequentially("Check the grade")
+    annotated.page.reload()
+    assert [note["text"] for note in annotated.drawn().entries("note")] == ["Check the grade"]
