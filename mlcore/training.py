@@ -199,8 +199,8 @@ def _gold_notes(
         yield f"The gold has no usable example of these types, so none is suggested: {unseen}."
     if names := never_complete(labels.spans):
         yield (
-            f"No gold document is complete for these types, so expect many wrong spans: {names}. "
-            "They crowd out the spans of other types. "
+            "No gold document is complete for these types, so only phrases that are already "
+            f"marked with them are suggested: {names}. "
             "Finishing a few documents will show the model what to leave unmarked."
         )
     if names := never_complete(labels.relations):

@@ -15,6 +15,7 @@ from mlcore.presets import SpanRecipe
 from mlcore.progress import Advance, portion
 from mlcore.spans.decoding import Candidate, Nesting, choose_spans, made_consistent, usual_nestings
 from mlcore.spans.features import Features, sentence_features
+from mlcore.spans.phrases import Phrases, learn_phrases, phrase_candidates
 from mlcore.spans.tags import (
     BEGIN,
     END,
@@ -51,23 +52,29 @@ class _Settings(msgspec.Struct, frozen=True):
     types: tuple[str, ...]
     nestings: tuple[Nesting, ...]
     threshold: float
+    phrases: Phrases
 
 
 class SpanModel:
     def __init__(
-        self, weights: dict[str, bytes], nestings: frozenset[Nesting], threshold: float
+        self,
+        weights: dict[str, bytes],
+        nestings: frozenset[Nesting],
+        threshold: float,
+        phrases: Phrases,
     ) -> None:
         # CRFsuite reads from these bytes without copying them, so they must outlive the taggers.
         self._weights = weights
         self._nestings = nestings
         self._threshold = threshold
+        self._phrases = phrases
         self._taggers = {name: pycrfsuite.Tagger() for name in weights}
         for name, tagger in self._taggers.items():
             tagger.open_inmemory(weights[name])
 
     @property
     def types(self) -> tuple[str, ...]:
-        return tuple(self._weights)
+        return tuple(sorted({*self._weights}.union(*self._phrases.values())))
 
     @classmethod
     def fit(
@@ -79,13 +86,20 @@ class SpanModel:
     ) -> Self:
         """Learn those of the types that the examples show."""
         shown = {mark.type for example in examples for mark in example.marks if mark.exact}
-        names = sorted(shown.intersection(types))
+        shown.intersection_update(types)
+        documents = [example.analysis.document for example in examples]
+        names = sorted(name for name in shown if any(d.is_complete_for(name) for d in documents))
+        phrases = learn_phrases(
+            [(one.analysis, one.marks) for one in examples], shown.difference(names)
+        )
         weights = {
             name: _fit_type(examples, name, recipe, portion(advance, index, len(names)))
             for index, name in enumerate(names)
         }
         marks = [example.marks for example in examples]
-        return cls(weights, usual_nestings(marks), _threshold(sum(map(len, marks)), recipe))
+        return cls(
+            weights, usual_nestings(marks), _threshold(sum(map(len, marks)), recipe), phrases
+        )
 
     def predict(self, analysis: Analysis, types: Collection[str]) -> list[Span]:
         candidates = made_consistent(analysis, list(self.candidates(analysis, types)))
@@ -94,6 +108,7 @@ class SpanModel:
 
     def candidates(self, analysis: Analysis, types: Collection[str]) -> Iterator[Candidate]:
         """Every span of these types that is at all likely, overlapping or not."""
+        yield from (one for one in phrase_candidates(analysis, self._phrases) if one.type in types)
         for sentence, rows in zip(analysis.sentences, sentence_features(analysis), strict=True):
             items = pycrfsuite.ItemSequence(rows)
             for name, tagger in self._taggers.items():
@@ -103,7 +118,9 @@ class SpanModel:
                         yield Candidate(name, sentence[first:stop], probability)
 
     def to_files(self) -> dict[str, bytes]:
-        settings = _Settings(self.types, tuple(sorted(self._nestings)), self._threshold)
+        settings = _Settings(
+            tuple(self._weights), tuple(sorted(self._nestings)), self._threshold, self._phrases
+        )
         files = {_file_name(index): data for index, data in enumerate(self._weights.values())}
         return files | {_SETTINGS_NAME: msgspec.json.encode(settings)}
 
@@ -111,7 +128,7 @@ class SpanModel:
     def from_files(cls, files: Mapping[str, bytes]) -> Self:
         settings = msgspec.json.decode(files[_SETTINGS_NAME], type=_Settings)
         weights = {name: files[_file_name(index)] for index, name in enumerate(settings.types)}
-        return cls(weights, frozenset(settings.nestings), settings.threshold)
+        return cls(weights, frozenset(settings.nestings), settings.threshold, settings.phrases)
 
 
 def _threshold(gold_spans: int, recipe: SpanRecipe) -> float:

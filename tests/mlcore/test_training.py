@@ -197,6 +197,18 @@ def test_older_gold_is_no_evidence_against_a_type_added_later(tmp_path):
     assert [item.confidence > 0.3 for item in items if item.type == "Task"] == [True]
 
 
+def test_a_type_that_only_partial_gold_has_is_suggested_only_on_its_phrases(tmp_path):
+    gold = [
+        marked(f"We study {{Material wax}} in {year}.", complete_for=frozenset({"Material"}))
+        for year in range(1900, 1912)
+    ] + [marked("It helps {Task laser printing} a lot.", complete_for=frozenset())]
+    train(gold, SCHEMA, tmp_path, PLAIN)
+    text = "We study wax in 1950. It helps many trades and Laser printing."
+    (items,) = load_model(tmp_path).annotate([Document("new", text)])
+    assert [item.quote(text) for item in items if item.type == "Task"] == ["Laser printing"]
+    assert "wax" in [item.quote(text) for item in items if item.type == "Material"]
+
+
 def test_wholly_partial_gold_names_given_pairs_but_finds_none(tmp_path):
     gold = [replace(document, complete_for=frozenset()) for document in GOLD]
     notes = " ".join(train(gold, SCHEMA, tmp_path, HASTY).notes)
