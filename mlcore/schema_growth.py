@@ -14,6 +14,7 @@ from mlcore.schema import AttributeType, DrawnType, RelationType, Role, Schema, 
 SPAN_COLOURS = (
     "#7cc4f5", "#ffb866", "#86d69b", "#d3aef5", "#f7a1b5", "#f0d964", "#6fd6cd", "#f59c82",
     "#a9b4f7", "#bfd96c", "#e8a6dd", "#d1b391", "#9cc2c9", "#ffd1a3", "#b9e6b0", "#c4c8d1",
+    "#4f9fe0", "#e08f3c", "#4fb06d", "#a878dc", "#e0708f", "#c2a92e", "#35aaa0", "#8f8a7c",
 )  # fmt: skip
 RELATION_COLOURS = (
     "#3f5fb5", "#b5472f", "#2f7d4f", "#8347b0", "#8a6410", "#1f7a85", "#b03a76", "#59616e",
