@@ -1,5 +1,6 @@
 """Glossator's JSON Lines: one document on each line, with everything that a project holds of it."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -20,6 +21,7 @@ class _Record(msgspec.Struct, omit_defaults=True, kw_only=True):
     format: Literal[1] | None = None
     name: str | None = None
     text: str
+    text_crc32: int | None = None
     items: tuple[Item, ...] | None = None
     complete_for: list[Name] | None = None
     schema: Schema | None = None
@@ -63,6 +65,11 @@ def read_jsonl(file: SourceFile, text: str, corpus: Corpus) -> list[Document]:
 
 def _fault(record: _Record) -> str | None:
     items = record.items or ()
+    if items and record.text_crc32 not in (None, zlib.crc32(record.text.encode())):
+        return (
+            "The text has changed since it was written, so its offsets may be wrong. "
+            "If they are right, remove “text_crc32”."
+        )
     by_id = {item.id: item for item in items}
     if len(by_id) < len(items):
         return "Two items have the same id."
@@ -81,6 +88,7 @@ def write_jsonl(documents: Iterable[Document], schema: Schema) -> Iterator[bytes
             format=1,
             name=document.name,
             text=document.text,
+            text_crc32=zlib.crc32(document.text.encode()) if document.items else None,
             items=document.items,
             complete_for=None if known is None else sorted(known),
             schema=None if index else schema,

@@ -55,6 +55,14 @@ def test_bad_input_gets_a_message_with_its_cause(read, files, cause):
         read(files)
 
 
+def test_jsonl_whose_text_was_changed_after_export_is_refused(read, tmp_path):
+    corpus, out = read({"a.txt": "café Cu", "a.ann": "T1\tM 5 7\tCu"}), tmp_path / "out.jsonl"
+    write_corpus(corpus.documents, corpus.schema, out, "jsonl")
+    out.write_bytes(out.read_bytes().replace("é".encode(), "e\u0301".encode()))
+    with pytest.raises(UserError, match="line 1: The text has changed"):
+        read_corpus([out])
+
+
 def test_fields_of_foreign_jsonl_are_not_dropped_in_silence(read):
     corpus = read({"a.jsonl": '{"text": "Cu", "label": [[0, 2, "M"]]}'})
     assert corpus.remarks() == ["a.jsonl, line 1: Not read: the fields label."]
