@@ -1,6 +1,7 @@
 """Everything that can be marked on a text. Offsets are code points, end exclusive."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
+from itertools import count
 from typing import Annotated, Literal
 
 import msgspec
@@ -44,6 +45,10 @@ class Span(Annotation, frozen=True, kw_only=True):
     @property
     def end(self) -> int:
         return max(end for _, end in self.fragments)
+
+    def fragment_outside(self, text_length: int) -> Fragment | None:
+        """A fragment that is reversed or not in the text. brat allows one of no width."""
+        return next((f for f in self.fragments if not 0 <= f[0] <= f[1] <= text_length), None)
 
     def quote(self, text: str) -> str:
         return " ".join(text[start:end] for start, end in self.fragments)
@@ -116,6 +121,11 @@ def with_ids(item: Item, rename: Callable[[str], str]) -> Item:
         case Equivalence():
             return replace(item, id=own, members=tuple(map(rename, item.members)))
     return replace(item, id=own, target=rename(item.target))
+
+
+def free_ids(prefix: str, taken: Container[str]) -> Iterator[str]:
+    """brat's ids with this prefix, from the lowest that is not taken."""
+    return (key for number in count(1) if (key := f"{prefix}{number}") not in taken)
 
 
 def spans_of(items: Iterable[Annotation]) -> list[Span]:

@@ -100,11 +100,9 @@ def _check_operation(operation: Operation, text_length: int) -> None:
     for entry in (operation.before, operation.after):
         if entry is not None and entry.id != operation.id:
             raise InvalidEditError(f"The operation on {operation.id} holds the item {entry.id}.")
-    if isinstance(operation.after, Span):
-        for start, end in operation.after.fragments:
-            # brat allows a span of no width, so an imported one must stay editable.
-            if not 0 <= start <= end <= text_length:
-                raise InvalidEditError(
-                    f"The span {start}-{end} is not within the text, "
-                    f"which has {text_length} characters."
-                )
+    after = operation.after
+    if isinstance(after, Span) and (outside := after.fragment_outside(text_length)):
+        raise InvalidEditError(
+            f"The span {outside[0]}-{outside[1]} is not within the text, "
+            f"which has {text_length} characters."
+        )

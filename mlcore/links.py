@@ -1,9 +1,9 @@
 """Relations, equivalence sets and event roles, all seen as typed pairs of spans."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations, count
+from itertools import combinations
 
 from mlcore.annotations import (
     Equivalence,
@@ -12,6 +12,7 @@ from mlcore.annotations import (
     Relation,
     Span,
     anchors_of,
+    free_ids,
     role_name,
 )
 from mlcore.schema import Role, Schema
@@ -92,7 +93,7 @@ def suggested_items(
     mean one larger set, here as in brat.
     """
     taken = {span.id for span in spans}
-    event_ids, relation_ids, set_ids = (_free_ids(prefix, taken) for prefix in "ER*")
+    event_ids, relation_ids, set_ids = (free_ids(prefix, taken) for prefix in "ER*")
     event_types = {span_type.name for span_type in schema.spans if span_type.event}
     triggers = [span for span in spans if span.type in event_types]
     ids = {span.id: span.id for span in spans} | {span.id: next(event_ids) for span in triggers}
@@ -154,10 +155,6 @@ def _find_role(schema: Schema, event_type: str, name: str) -> Role | None:
     span_type = schema.span_type(event_type)
     roles = span_type.roles if span_type and span_type.event else ()
     return next((role for role in roles if role.name == name), None)
-
-
-def _free_ids(prefix: str, taken: set[str]) -> Iterator[str]:
-    return (f"{prefix}{number}" for number in count(1) if f"{prefix}{number}" not in taken)
 
 
 def _joined_sets(sets: Iterable[Equivalence]) -> list[tuple[str, list[str]]]:

@@ -65,8 +65,7 @@ def edits(request: Request, document_id: int) -> Response:
             member, document, body.batch, body.base_revision, body.operations
         )
     except ConflictError as error:
-        own = annotating.work_on(member, document).own
-        return failure(409, "conflict", error, conflicts=error.ids, **_saved(own))
+        return _conflict(member, document, error, error.ids)
     return Response(
         {"revision": own.revision, "status": document.status, **(_saved(own) if stale else {})}
     )
@@ -79,8 +78,7 @@ def finish(request: Request, document_id: int) -> Response:
     try:
         work = annotating.finish(member, document, body.revision, replace_gold=body.replace_gold)
     except annotating.StaleRevisionError as error:
-        own = annotating.work_on(member, document).own
-        return failure(409, "conflict", error, conflicts=[], **_saved(own))
+        return _conflict(member, document, error, [])
     except annotating.GoldChangedError as error:
         return failure(409, "gold_changed", error)
     return Response(
@@ -94,6 +92,11 @@ def finish(request: Request, document_id: int) -> Response:
 
 def _open(request: Request, document_id: int) -> tuple[Member, Document]:
     return access.document_for(cast(User, request.user), document_id)
+
+
+def _conflict(member: Member, document: Document, error: Exception, ids: list[str]) -> Response:
+    own = annotating.work_on(member, document).own
+    return failure(409, "conflict", error, conflicts=ids, **_saved(own))
 
 
 def _saved(own: AnnotationSet) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import tempfile
 import uuid
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from shutil import copyfileobj
@@ -19,11 +19,10 @@ from annotator.services import gold, jobs
 from annotator.services.access import Member
 from mlcore.errors import UserError
 from mlcore.formats import Corpus, write_corpus
-from mlcore.formats.reading import read_files
+from mlcore.formats.reading import Progress, read_files
 from mlcore.formats.sources import files_in_zip, safe_name
 from mlcore.wording import counted
 
-Progress = Callable[[float], None]
 _EXPORT_SUFFIXES = {"brat": "-brat.zip", "iob": ".iob", "jsonl": ".jsonl"}
 
 
@@ -74,9 +73,8 @@ def request_export(member: Member, format_name: str) -> Job:
 def write_export(job: Job, progress: Progress) -> dict[str, Any]:
     project, format_name = job.project, job.parameters["format"]
     total = exportable(project)
-    name = (slugify(project.name, allow_unicode=True)[:50] or "gold") + _EXPORT_SUFFIXES[
-        format_name
-    ]
+    stem = slugify(project.name, allow_unicode=True)[:50] or "gold"
+    name = stem + _EXPORT_SUFFIXES[format_name]
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as scratch:
         path = Path(scratch, name)
         report = write_corpus(

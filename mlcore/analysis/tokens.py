@@ -41,5 +41,9 @@ class Analysis:
     def offsets(self, tokens: range) -> tuple[int, int]:
         return self.tokens[tokens[0]].start, self.tokens[tokens[-1]].end
 
+    def phrase(self, tokens: range) -> str:
+        """The same for each occurrence of these words, whatever its case and spacing."""
+        return " ".join(self.tokens[index].text.lower() for index in tokens)
+
     def sentence_number(self, token: int) -> int:
         return bisect_right(self.sentences, token, key=lambda sentence: sentence.stop)

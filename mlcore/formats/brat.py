@@ -1,8 +1,7 @@
 """brat standoff: a text file, and annotation lines that point into it."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -17,6 +16,7 @@ from mlcore.annotations import (
     Reference,
     Relation,
     Span,
+    free_ids,
     references_of,
     spans_of,
     with_ids,
@@ -200,11 +200,7 @@ def write_annotations(text: str, items: Sequence[Item], losses: Losses) -> str:
 def _brat_ids(items: Sequence[Item]) -> dict[str, str]:
     """New ids for the items whose own brat would not read."""
     taken = {item.id for item in items}
-
-    def unused(prefix: str) -> Iterator[str]:
-        return (name for number in count(1) if (name := f"{prefix}{number}") not in taken)
-
-    supply = {kind: unused(prefixes[0]) for kind, prefixes in _PREFIXES.items()}
+    supply = {kind: free_ids(prefixes[0], taken) for kind, prefixes in _PREFIXES.items()}
     return {
         item.id: next(supply[type(item)])
         for item in items

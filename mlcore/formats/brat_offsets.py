@@ -21,7 +21,7 @@ _MARK = "a byte order mark"
 
 def fits(span: Span, quotes: Sequence[str], text: str) -> bool:
     """Whether the span is in the text and, white space aside, says one of `quotes` if any."""
-    if not all(start <= end <= len(text) for start, end in span.fragments):
+    if span.fragment_outside(len(text)):
         return False
     found = span.quote(text)
     return not quotes or found in quotes or any(found.split() == q.split() for q in quotes)

@@ -76,7 +76,7 @@ def _fault(record: _Record) -> str | None:
     if loose := loose_ids(by_id):
         return f"{loose[0]} points to something that is missing, or is the wrong kind of item."
     for span in spans_of(items):
-        if not all(0 <= start <= end <= len(record.text) for start, end in span.fragments):
+        if span.fragment_outside(len(record.text)):
             return f"{span.id} is reversed or outside the text of {len(record.text)} characters."
     return None
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -78,7 +78,7 @@ def read_files(
     if not corpus.documents and not _named(configs, "annotation.conf"):
         reason = f"{corpus.problems[0]} " if corpus.problems else ""
         raise UserError(f"No documents were found. {reason}{_WHAT_IS_READ}")
-    corpus.documents = list(_distinct(corpus))
+    corpus.documents = _distinct(corpus)
     return corpus
 
 
@@ -142,8 +142,8 @@ def _read_bundle(bundle: Sequence[SourceFile], corpus: Corpus) -> list[Document]
     file, *annotation_files = bundle
     if _annotates(file):
         raise file.error(None, f"Its text, {basename(file.stem)}.txt, is missing.")
-    if file.suffix in _READ_SUFFIXES or (file.suffix in _SNIFFED_SUFFIXES and _is_text(file)):
-        text, name = file.text(), safe_name(file.stem)
+    if (text := _text_to_read(file)) is not None:
+        name = safe_name(file.stem)
         if annotation_files:
             return [Document(name, text, brat.read_annotations(text, annotation_files, corpus))]
         if file.suffix in jsonl.SUFFIXES or jsonl.looks_like_jsonl(text):
@@ -156,12 +156,14 @@ def _read_bundle(bundle: Sequence[SourceFile], corpus: Corpus) -> list[Document]
     return []
 
 
-def _is_text(file: SourceFile) -> bool:
-    try:
-        file.text()
-    except BadFilesError:
-        return False
-    return True
+def _text_to_read(file: SourceFile) -> str | None:
+    """Being unreadable is an error only where the extension promises a known format."""
+    if file.suffix in _READ_SUFFIXES:
+        return file.text()
+    if file.suffix in _SNIFFED_SUFFIXES:
+        with suppress(BadFilesError):
+            return file.text()
+    return None
 
 
 def _checked(document: Document, file: SourceFile) -> Document:
@@ -177,7 +179,7 @@ def _checked(document: Document, file: SourceFile) -> Document:
     return document
 
 
-def _distinct(corpus: Corpus) -> Iterator[Document]:
+def _distinct(corpus: Corpus) -> list[Document]:
     """A name and a text identify a document, so other annotations of the same need a new name."""
     seen: dict[tuple[str, str], Document] = {}
     for document in corpus.documents:
@@ -191,7 +193,7 @@ def _distinct(corpus: Corpus) -> Iterator[Document]:
             corpus.remark(document.name, None, message)
             document = replace(document, name=name)
         seen[document.name, document.text] = document
-    return iter(seen.values())
+    return list(seen.values())
 
 
 @contextmanager

@@ -46,11 +46,8 @@ def usual_nestings(documents: Iterable[Sequence[Mark]]) -> frozenset[Nesting]:
 
 def made_consistent(analysis: Analysis, candidates: Sequence[Candidate]) -> Iterator[Candidate]:
     """Move each probability halfway up to the best that its phrase has in the document."""
-    phrases = [
-        (candidate.type, *(analysis.tokens[index].text.lower() for index in candidate.tokens))
-        for candidate in candidates
-    ]
-    best: dict[tuple[str, ...], float] = defaultdict(float)
+    phrases = [(candidate.type, analysis.phrase(candidate.tokens)) for candidate in candidates]
+    best: dict[tuple[str, str], float] = defaultdict(float)
     for phrase, candidate in zip(phrases, candidates, strict=True):
         best[phrase] = max(best[phrase], candidate.probability)
     for phrase, candidate in zip(phrases, candidates, strict=True):

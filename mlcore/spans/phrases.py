@@ -20,7 +20,7 @@ def learn_phrases(
     documents: Sequence[tuple[Analysis, Sequence[Mark]]], types: Collection[str]
 ) -> Phrases:
     marked = Counter(
-        (_phrase(analysis, mark.tokens), mark.type)
+        (analysis.phrase(mark.tokens), mark.type)
         for analysis, marks in documents
         for mark in set(marks)
         if mark.exact and mark.type in types and len(mark.tokens) <= _MOST_TOKENS
@@ -44,9 +44,5 @@ def _occurrences(analysis: Analysis, phrases: Phrases) -> Iterator[tuple[str, ra
     for sentence in analysis.sentences if phrases else ():
         for first in sentence:
             for stop in range(first + 1, min(first + _MOST_TOKENS, sentence.stop) + 1):
-                if (phrase := _phrase(analysis, range(first, stop))) in phrases:
+                if (phrase := analysis.phrase(range(first, stop))) in phrases:
                     yield phrase, range(first, stop)
-
-
-def _phrase(analysis: Analysis, tokens: range) -> str:
-    return " ".join(analysis.tokens[index].text.lower() for index in tokens)

@@ -51,9 +51,10 @@ class Command(SiteCommand):
             Document(d.name, d.text, items)
             for d, items in zip(corpus.documents, predictions, strict=True)
         )
+        schema = project.schema
         if given:
-            _warn_of_foreign_types(corpus, project.schema)
-        schema = merge_schemas(project.schema, corpus.schema) if given else project.schema
+            _warn_of_foreign_types(corpus, schema)
+            schema = merge_schemas(schema, corpus.schema)
         console.write(
             documents, len(corpus.documents), schema, options["out"], "brat", options["force"]
         )

@@ -118,6 +118,15 @@ function choose(editor, id) {
   editor.focus(aim?.from ?? "", false);
 }
 
+/** This restyles every label, which the edit need not wait for. @param {Editor} editor */
+function endSelecting({ sheet }) {
+  afterPaint(() => {
+    if (sheet.holding) return;
+    sheet.element.classList.remove("selecting");
+    sheet.draw();
+  });
+}
+
 /** @param {Editor} editor @param {MouseEvent} start */
 function selectText(editor, start) {
   const { sheet, graph } = editor;
@@ -133,12 +142,7 @@ function selectText(editor, start) {
     () => sheet.element.classList.add("selecting"),
     (event) => {
       sheet.holding = false;
-      // This restyles every label, which a new span need not wait for.
-      afterPaint(() => {
-        if (sheet.holding) return;
-        sheet.element.classList.remove("selecting");
-        sheet.draw();
-      });
+      endSelecting(editor);
       const native = sheet.selected();
       const extent = native && graph.text.snap(native, event.altKey);
       if (extent && editor.pinned && !editor.aim) {
@@ -212,8 +216,7 @@ function dragEdge(editor, start, label, index, side) {
     () => {
       const { preview } = overlay;
       overlay.preview = null;
-      // This restyles every label, which a new span need not wait for.
-      afterPaint(() => sheet.holding || sheet.element.classList.remove("selecting"));
+      endSelecting(editor);
       if (preview && editor.focusId === label.id && String(preview) !== String(old))
         setFragment(editor, label, index, preview);
       else overlay.draw();

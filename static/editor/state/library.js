@@ -41,7 +41,7 @@ export class Library {
 
   /** Fetch the likely next documents, and any that a closed tab left unsaved. @param {Session} current */
   prepare(current) {
-    const { id, next, next_to_do: toDo } = current.data;
+    const { id, next, next_to_do: nextToDo } = current.data;
     this.sessions.delete(id);
     this.sessions.set(id, current);
     for (const { data, outbox, done, undone } of [...this.sessions.values()].slice(0, -KEPT)) {
@@ -50,7 +50,7 @@ export class Library {
       this.#histories.set(data.id, { done, undone });
     }
     return Promise.allSettled([
-      ...[next, toDo].map((other) => other && this.load(other)),
+      ...[next, nextToDo].map((other) => other && this.load(other)),
       this.recover(),
     ]);
   }
