@@ -18,6 +18,8 @@ class Project(models.Model):
     name = models.CharField(max_length=100, unique=True)
     guidelines = models.TextField(blank=True)
     schema_json = models.TextField(default="{}")
+    # A hub name or a folder. Empty means the site's choice, or else the preset's.
+    encoder = models.CharField(max_length=500, blank=True)
     active_model = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
