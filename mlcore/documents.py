@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from mlcore.annotations import Item
+from mlcore.annotations import Item, Relation, references_of
 from mlcore.schema import Schema
+
+UNTYPED = "Untyped-pair"
+"""The type of a relation that is known to hold, but of which the type is not known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +28,19 @@ class Document:
     def is_complete_for(self, type_name: str) -> bool:
         return self.complete_for is None or type_name in self.complete_for
 
+    def untyped_pairs(self) -> list[Relation]:
+        return [i for i in self.items or () if isinstance(i, Relation) and i.type == UNTYPED]
+
     def as_gold_for(self, schema: Schema) -> "Document":
-        """The document, complete for no more of the schema than its format could hold."""
-        if not self.spans_only:
+        """The document, complete for no more of the schema than its format could hold.
+
+        An untyped pair is a question, and so no part of gold.
+        """
+        untyped = {pair.id for pair in self.untyped_pairs()}
+        if not (self.spans_only or untyped):
             return self
-        return replace(self, complete_for=frozenset(span.name for span in schema.spans))
+        items = self.items and tuple(
+            item for item in self.items if untyped.isdisjoint((item.id, *references_of(item)))
+        )
+        known = frozenset(span.name for span in schema.spans if self.is_complete_for(span.name))
+        return replace(self, items=items, complete_for=known)

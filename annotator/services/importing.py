@@ -56,6 +56,7 @@ def import_corpus(
         ids = _add_texts(project, corpus.documents[start : start + _BATCH], report)
         annotated = {pk: document for pk, document in ids.items() if document.items is not None}
         if gold:
+            _add_suggestions({pk: d for pk, d in annotated.items() if d.untyped_pairs()}, report)
             annotated = {pk: d.as_gold_for(project.schema) for pk, d in annotated.items()}
             _add_gold(annotated, complete_for, report)
         else:

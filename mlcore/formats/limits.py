@@ -7,3 +7,4 @@ MAX_DOCUMENT_LENGTH = 5_000_000
 MAX_DOCUMENT_NAME_LENGTH = 400
 # File systems stop at 255, and an export adds a suffix and an extension.
 MAX_NAME_PART_BYTES = 230
+MAX_NESTING = 100

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from posixpath import basename
 
 from mlcore.documents import Document
 from mlcore.errors import UserError
-from mlcore.formats import brat, brat_config, iob, jsonl, limits
+from mlcore.formats import brat, brat_config, iob, jsonl, limits, semeval
 from mlcore.formats.corpus import BadFilesError, Corpus
 from mlcore.formats.sources import (
     SourceFile,
@@ -24,10 +24,20 @@ from mlcore.schema_growth import merge_schemas, observe
 
 _BRAT_SUFFIXES = (".txt", *brat.ANNOTATION_SUFFIXES)
 _SNIFFED_SUFFIXES = ("", ".tsv", ".json", ".train", ".dev", ".test", ".testa", ".testb")
-_READ_SUFFIXES = (*_BRAT_SUFFIXES, *iob.SUFFIXES, *jsonl.SUFFIXES)
-_WHAT_IS_READ = "Glossator reads .txt files, brat (.txt with .ann), IOB and its own JSONL."
+_READ_SUFFIXES = (*_BRAT_SUFFIXES, *iob.SUFFIXES, *jsonl.SUFFIXES, ".xml")
+_WHAT_IS_READ = (
+    "Glossator reads .txt files, brat (.txt with .ann), IOB, SemEval-2018 Task 7 and JSONL."
+)
 
 Progress = Callable[[float], None]
+
+
+@dataclass
+class _Task7:
+    """Its relations may be in any of the inputs, so its texts wait until all are read."""
+
+    texts: list[semeval.TextFile] = field(default_factory=list)
+    pairs: list[tuple[SourceFile, list[semeval.Pair]]] = field(default_factory=list)
 
 
 def read_corpus(
@@ -37,18 +47,19 @@ def read_corpus(
     texts_only: bool = False,
     progress: Progress | None = None,
 ) -> Corpus:
-    """Read files, folders and zips. `texts_only` passes over brat's annotation files."""
+    """Read files, folders and zips. `texts_only` passes over files that hold only annotations."""
     with ExitStack() as stack:
         groups = list(_groups(paths, stack))
         if texts_only:
             groups = [[file for file in files if not _annotates(file)] for files in groups]
-        return read_files(groups, skip_bad=skip_bad, progress=progress)
+        return read_files(groups, skip_bad=skip_bad, texts_only=texts_only, progress=progress)
 
 
 def read_files(
     groups: Sequence[Sequence[SourceFile]],
     *,
     skip_bad: bool = False,
+    texts_only: bool = False,
     progress: Progress | None = None,
 ) -> Corpus:
     """Files pair up within their group. One bad file fails the whole read, unless `skip_bad`."""
@@ -58,11 +69,20 @@ def read_files(
         with _noting_errors(corpus):
             corpus.schema = merge_schemas(corpus.schema, brat_config.read_types(file))
     bundles = [bundle for files in groups for bundle in _bundles(files)]
+    task7 = _Task7()
     for done, bundle in enumerate(bundles, 1):
         with _noting_errors(corpus):
-            corpus.documents += [_checked(d, bundle[0]) for d in _read_bundle(bundle, corpus)]
+            found = _read_bundle(bundle, corpus, task7)
+            corpus.documents += [_checked(document, bundle[0]) for document in found]
         if progress:
             progress(done / len(bundles))
+    for file, pairs in () if texts_only else task7.pairs:
+        with _noting_errors(corpus):
+            semeval.attach(file, pairs, task7.texts)
+    for texts in task7.texts:
+        with _noting_errors(corpus):
+            corpus.documents += [_checked(document, texts.file) for document in texts.documents()]
+            corpus.schema = merge_schemas(corpus.schema, semeval.SCHEMA)
     corpus.schema = observe(corpus.schema, (document.items for document in corpus.documents))
     for name, apply in (
         ("visual.conf", brat_config.with_looks),
@@ -138,7 +158,7 @@ def _bundles(files: Sequence[SourceFile]) -> Iterator[list[SourceFile]]:
             yield [file, *annotations[file.stem]] if file.suffix == ".txt" else [file]
 
 
-def _read_bundle(bundle: Sequence[SourceFile], corpus: Corpus) -> list[Document]:
+def _read_bundle(bundle: Sequence[SourceFile], corpus: Corpus, task7: _Task7) -> list[Document]:
     file, *annotation_files = bundle
     if _annotates(file):
         raise file.error(None, f"Its text, {basename(file.stem)}.txt, is missing.")
@@ -146,6 +166,15 @@ def _read_bundle(bundle: Sequence[SourceFile], corpus: Corpus) -> list[Document]
         name = safe_name(file.stem)
         if annotation_files:
             return [Document(name, text, brat.read_annotations(text, annotation_files, corpus))]
+        if semeval.looks_like_texts(text):
+            task7.texts.append(semeval.read_texts(file, text))
+            return []
+        if semeval.looks_like_relations(text):
+            task7.pairs.append((file, semeval.read_pairs(file, text)))
+            return []
+        if semeval.looks_like_dev_list(text):
+            corpus.remark(file.name, None, "It only lists text ids, and was passed over.")
+            return []
         if file.suffix in jsonl.SUFFIXES or jsonl.looks_like_jsonl(text):
             return jsonl.read_jsonl(file, text, corpus)
         if file.suffix in iob.SUFFIXES or iob.looks_like_iob(text):
