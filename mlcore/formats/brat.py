@@ -22,7 +22,7 @@ from mlcore.annotations import (
     with_ids,
 )
 from mlcore.edits import loose_ids
-from mlcore.formats.brat_offsets import fits, recount
+from mlcore.formats.offsets import fits, recount
 from mlcore.formats.corpus import BadFilesError, Corpus, Losses, Problem
 from mlcore.formats.sources import SourceFile, numbered_lines
 
