@@ -9,11 +9,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mlcore import console
+from mlcore import console, splitting
 from mlcore.annotations import Fragment, Item, Span
 from mlcore.documents import Document
 from mlcore.errors import UserError
-from mlcore.formats.writing import check_destination
+from mlcore.formats.writing import Parts, check_destination
 from mlcore.schema_growth import merge_schemas
 from mlcore.scoring import Counts, score
 from mlcore.wording import counted
@@ -26,6 +26,7 @@ def run(arguments: Sequence[str]) -> None:
     converting.add_argument("source", metavar="IN", type=Path, help="a file, a folder or a .zip")
     console.add_output(converting)
     console.add_skip_bad(converting)
+    console.add_column(converting)
     converting.set_defaults(run=_convert)
     scoring = commands.add_parser("evaluate", description="Score predictions against gold data.")
     scoring.add_argument("gold", metavar="GOLD", type=Path)
@@ -38,10 +39,22 @@ def run(arguments: Sequence[str]) -> None:
 
 def _convert(options: Namespace) -> None:
     check_destination(options.out, options.force)
-    corpus = console.read([options.source], skip_bad=options.skip_bad)
+    shares = splitting.parse_shares(options.split) if options.split else None
+    corpus = console.read([options.source], skip_bad=options.skip_bad, column=options.column)
     documents = corpus.documents
+    parts: Parts = {"": documents}
+    if shares:
+        texts = (document.text for document in documents)
+        parts = splitting.split(documents, texts, shares, options.seed)
     console.write(
-        documents, len(documents), corpus.schema, options.out, options.format, options.force
+        parts,
+        len(documents),
+        corpus.schema,
+        options.out,
+        options.format,
+        options.force,
+        column_per_type=options.column_per_type,
+        losses=options.losses,
     )
 
 

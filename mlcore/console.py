@@ -3,26 +3,30 @@
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from tqdm import tqdm
 
 from mlcore.documents import Document
 from mlcore.errors import UserError
-from mlcore.formats import FORMATS, BadFilesError, Corpus, iob, jsonl, read_corpus, write_corpus
+from mlcore.formats import FORMATS, BadFilesError, Corpus, read_corpus, write_corpus
+from mlcore.formats.writing import FORMAT_BY_SUFFIX, Parts, check_destination
 from mlcore.schema import Schema
 from mlcore.scoring import Scores
-from mlcore.wording import counted
 
 _MOST_PROBLEMS_SHOWN = 50
-_FORMAT_BY_SUFFIX = dict.fromkeys(iob.SUFFIXES, "iob") | dict.fromkeys(jsonl.SUFFIXES, "jsonl")
+_MOST_LOSSES_SHOWN = 20
 
 
 def add_skip_bad(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--skip-bad", action="store_true", help="leave out files with errors instead of stopping"
+        "--skip-bad", action="store_true", help="leave out what has errors instead of stopping"
     )
+
+
+def add_column(parser: ArgumentParser) -> None:
+    parser.add_argument("--column", help="the column or field with the text, in tables and JSON")
 
 
 def add_output(parser: ArgumentParser, *, with_format: bool = True) -> None:
@@ -31,6 +35,18 @@ def add_output(parser: ArgumentParser, *, with_format: bool = True) -> None:
     if with_format:
         parser.add_argument(
             "--format", choices=FORMATS, type=str.lower, help="default: OUT's extension, or brat"
+        )
+        parser.add_argument(
+            "--column-per-type",
+            action="store_true",
+            help="for iob and bioes: a column of tags for each type, so that nested spans survive",
+        )
+        parser.add_argument(
+            "--split", default="", metavar="80/10/10", help="percentages of train, dev and test"
+        )
+        parser.add_argument("--seed", type=int, default=0, help="for the split (default: 0)")
+        parser.add_argument(
+            "--losses", metavar="FILE", type=Path, help="list all that the format cannot hold here"
         )
 
 
@@ -56,10 +72,18 @@ def progress_bar(stage: str) -> Iterator[Callable[..., None]]:
         yield show
 
 
-def read(paths: Sequence[Path], *, skip_bad: bool = False, texts_only: bool = False) -> Corpus:
+def read(
+    paths: Sequence[Path],
+    *,
+    skip_bad: bool = False,
+    texts_only: bool = False,
+    column: str | None = None,
+) -> Corpus:
     try:
         with progress_bar("Reading") as progress:
-            corpus = read_corpus(paths, skip_bad=skip_bad, texts_only=texts_only, progress=progress)
+            corpus = read_corpus(
+                paths, skip_bad=skip_bad, texts_only=texts_only, column=column, progress=progress
+            )
     except BadFilesError as error:
         *others, last = error.problems
         warn(others)
@@ -69,25 +93,45 @@ def read(paths: Sequence[Path], *, skip_bad: bool = False, texts_only: bool = Fa
 
 
 def write(
-    documents: Iterable[Document],
+    documents: Iterable[Document] | Parts,
     total: int,
     schema: Schema,
     out: Path,
     format_name: str | None,
     force: bool,
+    *,
+    column_per_type: bool = False,
+    losses: Path | None = None,
 ) -> None:
-    format_name = format_name or _FORMAT_BY_SUFFIX.get(out.suffix.lower(), "brat")
-    with progress_bar("Writing") as progress:
+    """What the format could not hold is listed in the file `losses`, or else in part on screen."""
+    format_name = format_name or FORMAT_BY_SUFFIX.get(out.suffix.lower(), "brat")
+    first: list[str] = []
+    with progress_bar("Writing") as progress, ExitStack() as stack:
+        if losses:
+            check_destination(losses, force)
+        file = stack.enter_context(losses.open("w", encoding="utf-8")) if losses else None
+
+        def listing(line: str) -> None:
+            if file:
+                print(line, file=file)
+            elif len(first) < _MOST_LOSSES_SHOWN:
+                first.append(line)
+
         report = write_corpus(
             documents,
             schema,
             out,
             format_name,
             force=force,
+            column_per_type=column_per_type,
+            listing=listing,
             progress=lambda n: progress(min(1, n / total)),
         )
+    if first and (more := report.losses.counts.total() - len(first)):
+        first.append(f"...and {more:,} more. --losses FILE lists them all.")
+    warn(first)
     warn(report.remarks())
-    print(f"Wrote {counted(report.documents, 'document')} to {out}.")
+    print(f"Wrote {report.summary()} to {out}.")
 
 
 def warn(remarks: Sequence[object]) -> None:

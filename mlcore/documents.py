@@ -1,12 +1,22 @@
 """A text with its annotations, as formats and models pass it around."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from mlcore.annotations import Item, Relation, references_of
 from mlcore.schema import Schema
 
 UNTYPED = "Untyped-pair"
 """The type of a relation that is known to hold, but of which the type is not known."""
+
+
+class Source(NamedTuple):
+    """Where a document was read. `places` has the file and line of each of its items, if known."""
+
+    file: str
+    line: int | None = None
+    places: tuple[tuple[str, int], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +27,7 @@ class Document:
     `complete_for` names the span types, relation types and roles of which every instance is
     marked (None: all of them). For any other type, what is not marked is unknown, not absent.
     `spans_only` says that its file's format holds no links, and so is silent on them.
+    `tokenised` says that the text came as tokens: spaces part them, and line breaks sentences.
     """
 
     name: str
@@ -24,6 +35,9 @@ class Document:
     items: tuple[Item, ...] | None = None
     complete_for: frozenset[str] | None = None
     spans_only: bool = False
+    tokenised: bool = False
+    meta: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    source: Source | None = field(default=None, compare=False, repr=False)
 
     def is_complete_for(self, type_name: str) -> bool:
         return self.complete_for is None or type_name in self.complete_for

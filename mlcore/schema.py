@@ -4,7 +4,7 @@
 what the data holds: it ranks a picker's choices and limits a model's candidates.
 """
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -12,6 +12,7 @@ from mlcore.annotations import Annotation, Equivalence, Event, Name, Relation, S
 
 Colour = Annotated[str, msgspec.Meta(pattern=r"^(#[0-9a-f]{6})?\Z")]
 Key = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9]?\Z")]
+Line = Annotated[str, msgspec.Meta(pattern=r"^[^\r\n]*\Z")]
 
 
 class SchemaPart(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -40,13 +41,17 @@ class Role(SchemaPart, frozen=True, kw_only=True):
 
 
 class DrawnType(SchemaPart, frozen=True, kw_only=True):
-    """`label` is shown in place of the name, and `short` where room is scarce."""
+    """`label` is shown in place of the name, and `short` where room is scarce.
+
+    `parents` is its path in brat's hierarchy, where a heading that is no type starts with "!".
+    """
 
     name: Name
     label: str = ""
     short: str = ""
     colour: Colour = ""
     key: Key = ""
+    parents: tuple[Name, ...] = ()
 
 
 class SpanType(DrawnType, frozen=True, kw_only=True):
@@ -76,18 +81,41 @@ class RelationType(DrawnType, frozen=True, kw_only=True):
 
 
 class AttributeType(SchemaPart, frozen=True, kw_only=True):
-    """With no `values` it is a flag. With no `targets` it fits every type."""
+    """With no `values` it is a flag. With no `targets` it fits every type.
+
+    The values of an `inferred` one were only seen in data, so more data may add to them.
+    """
 
     name: Name
     targets: tuple[Name, ...] = ()
     values: tuple[str, ...] = ()
     default: str = ""
+    inferred: bool = False
+
+
+class Overlap(SchemaPart, frozen=True, kw_only=True):
+    """The `ends.sources` may lie in, equal or cross the `ends.targets`. No `ways` means all."""
+
+    ends: Ends
+    ways: tuple[Literal["contain", "equal", "cross"], ...] = ()
+
+
+class BratSetting(SchemaPart, frozen=True, kw_only=True):
+    """A line of brat's configuration that only brat acts on, kept for an export."""
+
+    file: Literal["visual.conf", "kb_shortcuts.conf", "tools.conf"]
+    section: Line
+    name: Line
+    value: Line
 
 
 class Schema(SchemaPart, frozen=True, kw_only=True):
     spans: tuple[SpanType, ...] = ()
     relations: tuple[RelationType, ...] = ()
     attributes: tuple[AttributeType, ...] = ()
+    # With no rule, any spans may overlap.
+    overlaps: tuple[Overlap, ...] = ()
+    brat_settings: tuple[BratSetting, ...] = ()
 
     def span_type(self, name: str) -> SpanType | None:
         return next((span for span in self.spans if span.name == name), None)

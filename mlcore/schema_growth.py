@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import permutations
 from typing import TypeVar
 
@@ -26,11 +26,37 @@ Drawn = TypeVar("Drawn", bound=DrawnType)
 
 def merge_schemas(base: Schema, other: Schema) -> Schema:
     """`base` with the types that only `other` has. Where both have one, `base` decides."""
+    theirs = {attribute.name: attribute for attribute in other.attributes}
+    attributes = tuple(_with_values(own, theirs.get(own.name)) for own in base.attributes)
+    settled = {(line.file, line.section, line.name) for line in base.brat_settings}
+    settings = (s for s in other.brat_settings if (s.file, s.section, s.name) not in settled)
+    # Rules for overlaps must not narrow a schema in which any spans may overlap.
+    overlaps = other.overlaps if base.overlaps or not base.spans else ()
     return Schema(
         spans=_with_new(base.spans, other.spans),
         relations=_with_new(base.relations, other.relations),
-        attributes=_with_new(base.attributes, other.attributes),
+        attributes=_with_new(attributes, other.attributes),
+        overlaps=tuple(dict.fromkeys((*base.overlaps, *overlaps))),
+        brat_settings=(*base.brat_settings, *settings),
     )
+
+
+def _with_values(own: AttributeType, other: AttributeType | None) -> AttributeType:
+    """Values that were only seen never widen a list that someone declared, and a flag stays one."""
+    if not other or not own.values or (other.inferred and not own.inferred):
+        return own
+    return replace(own, values=tuple(dict.fromkeys((*own.values, *other.values))))
+
+
+def with_labels(schema: Schema, labels: Mapping[str, str]) -> Schema:
+    """The schema with a label for each type whose name is not how its files spelled it."""
+
+    def labelled(drawn: Drawn) -> Drawn:
+        label = labels.get(drawn.name, drawn.name)
+        return drawn if label == drawn.name else replace(drawn, label=drawn.label or label)
+
+    spans, relations = map(labelled, schema.spans), map(labelled, schema.relations)
+    return replace(schema, spans=tuple(spans), relations=tuple(relations))
 
 
 def observe(schema: Schema, annotation_sets: Iterable[Sequence[Item] | None]) -> Schema:
@@ -101,7 +127,7 @@ class _Usage:
             spans=tuple(SpanType(name=name) for name, _ in self.spans.most_common()),
             relations=tuple(self.relations.values()),
             attributes=tuple(
-                AttributeType(name=name, values=tuple(sorted(values - {""})))
+                AttributeType(name=name, values=tuple(sorted(values - {""})), inferred=True)
                 for name, values in self.values.items()
             ),
         )

@@ -1,13 +1,11 @@
-"""What each kind of job does. The slow part comes first, and all its writes come at the end."""
+"""What each kind of job does. Only an import writes before its end, a batch at a time."""
 
 from collections.abc import Callable
 
 from annotator.models import Document, Job, ModelVersion
-from annotator.services import importing, jobs, suggesting, training, transfers
+from annotator.services import jobs, suggesting, training, transfers
 from mlcore import documents as plain
 from workers.loaded_models import model_in
-
-MOST_REMARKS = 200
 
 Progress = Callable[[float, str], None]
 
@@ -21,21 +19,13 @@ def _suggest(job: Job, progress: Progress) -> None:
         suggesting.store(document, version, items)
 
 
-def _import(job: Job, progress: Progress) -> None:
-    corpus = transfers.read_uploads(job, lambda done: progress(0.9 * done, "Reading the files"))
-    options = job.parameters
-    with jobs.finishing(job) as result:
-        report = importing.import_corpus(
-            job.project, corpus, gold=options["gold"], partial=options["partial"]
-        )
-        remarks = [*corpus.remarks(), *report.remarks]
-        result.update(summary=report.summary(), remarks=remarks[:MOST_REMARKS])
+def _transfer(run: Callable[[Job, Progress], transfers.Result]) -> Callable[[Job, Progress], None]:
+    def handle(job: Job, progress: Progress) -> None:
+        outcome = run(job, progress)
+        with jobs.finishing(job) as result:
+            result.update(outcome)
 
-
-def _export(job: Job, progress: Progress) -> None:
-    written = transfers.write_export(job, lambda done: progress(done, "Writing the files"))
-    with jobs.finishing(job) as result:
-        result.update(written)
+    return handle
 
 
 def _train(job: Job, progress: Progress) -> None:
@@ -47,7 +37,8 @@ def _train(job: Job, progress: Progress) -> None:
 
 HANDLERS: dict[Job.Kind, Callable[[Job, Progress], None]] = {
     Job.Kind.SUGGEST: _suggest,
-    Job.Kind.IMPORT: _import,
-    Job.Kind.EXPORT: _export,
+    Job.Kind.PREVIEW: _transfer(transfers.run_preview),
+    Job.Kind.IMPORT: _transfer(transfers.run_import),
+    Job.Kind.EXPORT: _transfer(transfers.run_export),
     Job.Kind.TRAIN: _train,
 }

@@ -8,10 +8,10 @@ from contextlib import suppress
 from django.db import InterfaceError, OperationalError
 
 from annotator.models import Job
-from annotator.services import jobs
+from annotator.services import jobs, transfers
 from mlcore.errors import UserError
 from mlcore.formats import BadFilesError
-from workers.handlers import HANDLERS, MOST_REMARKS
+from workers.handlers import HANDLERS
 
 _REPORT_SECONDS = 0.5
 
@@ -49,7 +49,7 @@ def run(job_id: int) -> None:
     except (OperationalError, InterfaceError):
         logger.exception("The database failed during the %s. The sweeper will retry it.", job)
     except BadFilesError as error:
-        remarks = [str(problem) for problem in error.problems[:MOST_REMARKS]]
+        remarks = [str(problem) for problem in error.problems[: transfers.MOST_SHOWN]]
         jobs.fail(job, "Nothing was imported, because of these problems.", {"remarks": remarks})
     except (UserError, OSError) as error:
         jobs.fail(job, str(error))

@@ -33,6 +33,7 @@ def document_state(member: Member, document: Document) -> dict[str, Any]:
         "id": document.pk,
         "name": document.name,
         "text": document.text,
+        "meta": document.meta,
         "url": document.get_absolute_url(),
         "status": document.status,
         "finished": work.own.finished,

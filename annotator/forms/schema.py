@@ -172,6 +172,9 @@ class AttributeTypeForm(TypeForm):
     def fresh(self, schema: Schema) -> AttributeType:
         return AttributeType(name="")
 
+    def edited(self) -> Any:
+        return replace(super().edited(), inferred=False)
+
     def clean_values(self) -> tuple[str, ...]:
         values = self.cleaned_data["values"].replace("|", ",").split(",")
         return tuple(dict.fromkeys(filter(None, map(str.strip, values))))

@@ -1,5 +1,5 @@
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
 
 import msgspec
 from django.conf import settings
@@ -27,6 +27,14 @@ def decode_entries(stored: str) -> dict[str, Entry]:
     return {entry.id: entry for entry in _DECODER.decode(stored).entries}
 
 
+def encode_meta(meta: Mapping[str, Any]) -> str:
+    return msgspec.json.encode(meta).decode() if meta else ""
+
+
+def decode_meta(stored: str) -> dict[str, Any]:
+    return msgspec.json.decode(stored, type=dict[str, Any]) if stored else {}
+
+
 class Document(models.Model):
     """A name and a text identify it. The text never changes."""
 
@@ -40,6 +48,9 @@ class Document(models.Model):
     status = models.CharField(max_length=16, choices=Status, default=Status.NEW)
     text_hash = models.CharField(max_length=64)
     text = models.TextField()
+    # The text came as tokens: spaces part them, and line breaks part sentences.
+    tokenised = models.BooleanField(default=False)
+    meta_json = models.TextField(blank=True, default="")
 
     class Meta:
         constraints = [
@@ -57,6 +68,17 @@ class Document(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("editor", args=[self.project_id, self.pk])
+
+    @property
+    def meta(self) -> dict[str, Any]:
+        return decode_meta(self.meta_json)
+
+    def meta_pairs(self) -> list[tuple[str, str]]:
+        """The metadata as text to show."""
+        return [
+            (name, value if isinstance(value, str) else msgspec.json.encode(value).decode())
+            for name, value in self.meta.items()
+        ]
 
 
 class AnnotationSet(models.Model):
@@ -103,8 +125,9 @@ class Edit(models.Model):
     )
     revision = models.PositiveIntegerField()
     batch = models.CharField(max_length=64)
+    # None for an import by command.
     author = models.ForeignKey(
-        settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
     )
     created_at = models.DateTimeField(auto_now_add=True)
     operations_json = models.TextField()

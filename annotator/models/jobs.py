@@ -10,6 +10,7 @@ class Job(models.Model):
 
     class Kind(models.TextChoices):
         SUGGEST = "suggest"
+        PREVIEW = "preview"
         IMPORT = "import"
         EXPORT = "export"
         TRAIN = "train"

@@ -9,6 +9,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from annotator.models import Job, Worker
+from annotator.services import transfers
 
 KEEP_FILES = timedelta(days=7)
 
@@ -17,10 +18,13 @@ def tidy() -> None:
     now = timezone.now()
     ended = Job.objects.exclude(state__in=Job.OPEN_STATES)
     ended.filter(kind=Job.Kind.SUGGEST, heard_at__lt=now - timedelta(hours=1)).delete()
-    for job in ended.filter(
-        kind__in=[Job.Kind.IMPORT, Job.Kind.EXPORT], heard_at__lt=now - KEEP_FILES
-    ):
-        for name in (*job.parameters.get("uploads", {}), *filter(None, [job.result.get("file")])):
+    kinds = [Job.Kind.PREVIEW, Job.Kind.IMPORT, Job.Kind.EXPORT]
+    old = ended.filter(kind__in=kinds, heard_at__lt=now - KEEP_FILES)
+    # An import shares its upload with the previews before it.
+    others = Job.objects.filter(kind__in=kinds).exclude(pk__in=old)
+    in_use = {name for job in others.iterator() for name in transfers.files_of(job)}
+    for job in old:
+        for name in transfers.files_of(job) - in_use:
             default_storage.delete(name)
         job.delete()
     Worker.objects.filter(heard_at__lt=now - KEEP_FILES).delete()

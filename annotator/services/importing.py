@@ -1,22 +1,35 @@
-"""Bringing a corpus into a project, whole or not at all, and never over anyone's annotations."""
+"""Bringing a corpus into a project, and never over anyone's annotations unasked."""
 
 import hashlib
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from django.db import transaction
+import msgspec
+from django.contrib.auth.models import User
+from django.db import connection, transaction
+from django.db.models import QuerySet
 
-from annotator.models import AnnotationSet, Document, Project, SuggestionSet
-from annotator.models.documents import decode_entries, encode_entries
+from annotator.models import AnnotationSet, Document, Edit, Project, SuggestionSet
+from annotator.models.documents import decode_entries, decode_meta, encode_entries, encode_meta
 from annotator.services import schemas
 from mlcore import documents as plain
-from mlcore.edits import Entry, items_of
-from mlcore.formats import Corpus
+from mlcore.annotations import Item
+from mlcore.edits import Entry, items_of, operations_between
+from mlcore.formats import Corpus, Problem
+from mlcore.schema import Schema
+from mlcore.schema_breaks import Rules, differences
 from mlcore.schema_growth import merge_schemas, observe
 from mlcore.suggestions import as_suggestions
 from mlcore.wording import counted
 
-_BATCH = 500
+_BATCH_DOCUMENTS = 500
+_BATCH_CHARACTERS = 5_000_000
+_LONGEST_TURN_SECONDS = 0.5
+
+Key = tuple[str, str]
+"""A document's name and the hash of its text."""
+Batch = dict[Key, plain.Document]
 
 
 @dataclass
@@ -24,7 +37,11 @@ class ImportReport:
     added: int = 0
     already_there: int = 0
     gold: int = 0
+    own: int = 0
     suggested: int = 0
+    replaced: int = 0
+    kept: int = 0
+    member: str = ""
     new_types: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
@@ -32,7 +49,10 @@ class ImportReport:
         counts = {
             "already in the project": self.already_there,
             "with new gold": self.gold,
+            f"with new work by {self.member}": self.own,
             "with annotations as suggestions": self.suggested,
+            "with annotations replaced": self.replaced,
+            "keeping other annotations that were there": self.kept,
         }
         parts = [counted(self.added, "new document")]
         parts += [f"{count:,} {what}" for what, count in counts.items() if count]
@@ -40,94 +60,238 @@ class ImportReport:
         return f"Imported {'; '.join(parts)}.{types}"
 
 
-@transaction.atomic
 def import_corpus(
-    project: Project, corpus: Corpus, *, gold: bool = False, partial: bool = False
+    project: Project,
+    corpus: Corpus,
+    *,
+    gold: bool = False,
+    partial: bool = False,
+    member: User | None = None,
+    replace: bool = False,
+    author: User | None = None,
+    on_batch: Callable[[int], None] = lambda saved: None,
 ) -> ImportReport:
-    report = ImportReport()
-    old_types = project.locked().schema.type_names()
-    annotations = [document.items for document in corpus.documents]
-    schemas.change(
-        project, lambda schema: observe(merge_schemas(schema, corpus.schema), annotations)
-    )
-    report.new_types = sorted(project.schema.type_names() - old_types)
+    """The annotations become gold, or the work of `member`, or else suggestions.
+
+    Each batch of documents commits by itself, so that people's saves do not wait for the whole.
+    `on_batch` runs inside that transaction, with the number saved. An import that was stopped is
+    completed by running it again.
+    """
+    report = ImportReport(member=member.username if member else "")
+    # This reads every annotation, so it is done under the lock only if the schema has moved.
+    expected, ready = project.schema, grown(project.schema, corpus)
+    with transaction.atomic():
+        on_batch(0)
+        before = project.locked().schema
+        schemas.change(project, lambda now: ready if now == expected else grown(now, corpus))
+    report.new_types = new_names(before, project.schema)
+    report.remarks += map(str, schema_problems(project.schema, corpus))
     complete_for = frozenset() if partial else project.schema.type_names()
-    for start in range(0, len(corpus.documents), _BATCH):
-        ids = _add_texts(project, corpus.documents[start : start + _BATCH], report)
-        annotated = {pk: document for pk, document in ids.items() if document.items is not None}
+    sets = _SetWriter(None if gold else member, complete_for, replace, author, report)
+    for batch in _taking_turns(batches(corpus.documents)):
+        annotated = {key: d for key, d in batch.items() if d.items is not None}
+        offered, kept = annotated, {}
         if gold:
-            _add_suggestions({pk: d for pk, d in annotated.items() if d.untyped_pairs()}, report)
-            annotated = {pk: d.as_gold_for(project.schema) for pk, d in annotated.items()}
-            _add_gold(annotated, complete_for, report)
-        else:
-            _add_suggestions(annotated, report)
+            offered = {key: d for key, d in annotated.items() if d.untyped_pairs()}
+            kept = {key: d.as_gold_for(project.schema) for key, d in annotated.items()}
+        elif member:
+            offered, kept = {}, annotated
+        encoded = {key: encode_entries(d.items or ()) for key, d in kept.items()}
+        suggested = {key: as_suggestions(d.items) for key, d in offered.items() if d.items}
+        with transaction.atomic():
+            ids = _add_texts(project, batch, report)
+            sets.write({ids[key]: (d, encoded[key]) for key, d in kept.items()})
+            _add_suggestions({ids[key]: items for key, items in suggested.items()}, replace)
+            report.suggested += len(suggested)
+            on_batch(report.added + report.already_there)
     return report
 
 
-def _add_texts(
-    project: Project, documents: list[plain.Document], report: ImportReport
-) -> dict[int, plain.Document]:
-    keyed = {(d.name, hashlib.sha256(d.text.encode()).hexdigest()): d for d in documents}
-    present = project.documents.filter(name__in=[document.name for document in documents])
-    ids = {
-        (name, digest): pk for name, digest, pk in present.values_list("name", "text_hash", "pk")
-    }
-    rows = Document.objects.bulk_create(
-        Document(project_id=project.pk, name=name, text_hash=digest, text=document.text)
-        for (name, digest), document in keyed.items()
+def grown(schema: Schema, corpus: Corpus) -> Schema:
+    annotations = (document.items for document in corpus.documents)
+    return observe(merge_schemas(schema, corpus.schema), annotations)
+
+
+def new_names(old: Schema, new: Schema) -> list[str]:
+    def names(schema: Schema) -> frozenset[str]:
+        values = (f"{a.name}={value}" for a in schema.attributes for value in a.values)
+        flags = (attribute.name for attribute in schema.attributes if not attribute.values)
+        return schema.type_names().union(values, flags)
+
+    return sorted(names(new) - names(old))
+
+
+def schema_problems(schema: Schema, corpus: Corpus) -> Iterator[Problem]:
+    """Where the corpus disagrees with the schema that it will have in the project."""
+    if names := ", ".join(differences(schema, corpus.schema)):
+        message = f"The project has other rules for {names} than the files, and keeps its own."
+        yield Problem("The schema", None, message, error=False)
+    rules = Rules(schema)
+    for document in corpus.documents:
+        file, line, places = document.source or plain.Source(document.name)
+        items = document.items or ()
+        for index, fault in rules.breaks(items):
+            message = f"{items[index].id} arrives, but breaks the schema: {fault}."
+            yield Problem(*(places[index] if places else (file, line)), message, error=False)
+
+
+def batches(documents: Iterable[plain.Document]) -> Iterator[Batch]:
+    batch: Batch = {}
+    size = 0
+    for document in documents:
+        batch[document.name, hashlib.sha256(document.text.encode()).hexdigest()] = document
+        size += len(document.text)
+        if len(batch) == _BATCH_DOCUMENTS or size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch
+
+
+def _taking_turns(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """SQLite has no queue for its one writer: those who wait look every 100 ms, and need a gap."""
+    since = time.monotonic()
+    for batch in batches:
+        if connection.vendor == "sqlite" and time.monotonic() - since > _LONGEST_TURN_SECONDS:
+            time.sleep(0.11)
+            since = time.monotonic()
+        yield batch
+
+
+def ids_among(documents: QuerySet[Document], keys: Iterable[Key]) -> dict[Key, int]:
+    wanted = set(keys)
+    named = documents.filter(name__in={name for name, _ in wanted})
+    rows = named.values_list("name", "text_hash", "pk")
+    return {(name, digest): pk for name, digest, pk in rows if (name, digest) in wanted}
+
+
+def same_annotations(first: Iterable[Entry], second: Iterable[Entry]) -> bool:
+    """Whether they say the same, whatever their ids and origins."""
+
+    def content(items: Sequence[Item]) -> set[object]:
+        return {(i.id, frozenset(getattr(i, "arguments", ()))) for i in as_suggestions(items)}
+
+    ours, theirs = items_of(first), items_of(second)
+    return ours == theirs or content(ours) == content(theirs)
+
+
+def _add_texts(project: Project, batch: Batch, report: ImportReport) -> dict[Key, int]:
+    # The lock is the one that an annotator's save takes.
+    locked = project.documents.select_for_update(no_key=True)
+    ids = ids_among(locked, batch)
+    _add_metadata({pk: batch[key] for key, pk in ids.items() if batch[key].meta}, report)
+    rows = [
+        Document(
+            project_id=project.pk,
+            name=name,
+            text_hash=digest,
+            text=document.text,
+            tokenised=document.tokenised,
+            meta_json=encode_meta(document.meta),
+        )
+        for (name, digest), document in batch.items()
         if (name, digest) not in ids
-    )
-    ids.update(((row.name, row.text_hash), row.pk) for row in rows)
+    ]
     report.added += len(rows)
-    report.already_there += len(keyed) - len(rows)
-    return {ids[key]: document for key, document in keyed.items()}
+    report.already_there += len(ids)
+    # Another import may be adding the same documents.
+    Document.objects.bulk_create(rows, ignore_conflicts=True)
+    return ids_among(locked, batch) if rows else ids
 
 
-def _add_gold(
-    documents: dict[int, plain.Document], types: frozenset[str], report: ImportReport
-) -> None:
-    present = AnnotationSet.objects.filter(document__in=documents, annotator=None)
-    kept = {gold.document_id: gold for gold in present}
-    rows = []
-    for pk, document in documents.items():
-        known = sorted(name for name in types if document.is_complete_for(name))
-        if pk not in kept:
-            stored = encode_entries(document.items or ())
+def _add_metadata(documents: dict[int, plain.Document], report: ImportReport) -> None:
+    for pk, stored in Document.objects.filter(pk__in=documents).values_list("pk", "meta_json"):
+        old, new = decode_meta(stored), documents[pk].meta
+        if others := ", ".join(name for name in new if old.get(name, new[name]) != new[name]):
+            report.remarks.append(f"{documents[pk].name} keeps the {others} that it already has.")
+        if new.keys() - old.keys():
+            Document.objects.filter(pk=pk).update(meta_json=encode_meta({**new, **old}))
+
+
+@dataclass
+class _SetWriter:
+    """Writes one member's sets or, with no `annotator`, the gold."""
+
+    annotator: User | None
+    complete_for: frozenset[str]
+    replace: bool
+    author: User | None
+    report: ImportReport
+
+    def write(self, documents: dict[int, tuple[plain.Document, str]]) -> None:
+        """Each document comes with its items encoded."""
+        sets = AnnotationSet.objects.filter(document__in=documents)
+        present = {found.document_id: found for found in sets.filter(annotator=self.annotator)}
+        # A tab that is open on the gold is at its revision, and must see the new set as a change.
+        seen = dict(sets.filter(annotator=None).values_list("document_id", "revision"))
+        rows = []
+        for pk, (document, stored) in documents.items():
+            known = (
+                []
+                if self.annotator
+                else sorted(filter(document.is_complete_for, self.complete_for))
+            )
+            if pk in present:
+                self._meet(present[pk], document, known)
+                continue
             rows.append(
-                AnnotationSet(document_id=pk, revision=1, entries_json=stored, complete_for=known)
+                AnnotationSet(
+                    document_id=pk,
+                    annotator=self.annotator,
+                    revision=seen.get(pk, 0) + 1,
+                    entries_json=stored,
+                    complete_for=known,
+                )
             )
-        elif _content(kept[pk].entries.values()) != _content(document.items or ()):
-            report.remarks.append(f"{document.name} already has other gold, which was kept.")
-        elif bool(known) != bool(kept[pk].complete_for):
+        AnnotationSet.objects.bulk_create(rows)
+        changed = Document.objects.filter(pk__in=[row.document_id for row in rows])
+        if self.annotator:
+            changed.filter(status=Document.Status.NEW).update(status=Document.Status.STARTED)
+            self.report.own += len(rows)
+        else:
+            changed.update(status=Document.Status.GOLD)
+            self.report.gold += len(rows)
+
+    def _meet(self, present: AnnotationSet, document: plain.Document, known: list[str]) -> None:
+        entries, items = present.entries, document.items or ()
+        same = same_annotations(entries.values(), items)
+        if same and bool(known) == bool(present.complete_for):
+            return
+        if self.replace:
+            self._replace(present, entries if same else {item.id: item for item in items}, known)
+        elif same:
             state = "partial" if known else "complete"
-            report.remarks.append(f"{document.name} already has this gold, which stays {state}.")
-    AnnotationSet.objects.bulk_create(rows)
-    Document.objects.filter(pk__in=[row.document_id for row in rows]).update(
-        status=Document.Status.GOLD
-    )
-    report.gold += len(rows)
-
-
-def _content(entries: Iterable[Entry]) -> set[object]:
-    """What the entries say, whatever their ids and origins."""
-    suggestions = as_suggestions(items_of(entries))
-    return {(item.id, frozenset(getattr(item, "arguments", ()))) for item in suggestions}
-
-
-def _add_suggestions(documents: dict[int, plain.Document], report: ImportReport) -> None:
-    earlier = SuggestionSet.objects.filter(document__in=documents, version=None)
-    entries = {
-        pk: decode_entries(stored)
-        for pk, stored in earlier.values_list("document_id", "entries_json")
-    }
-    for pk, document in documents.items():
-        if document.items:
-            entries.setdefault(pk, {}).update(
-                (item.id, item) for item in as_suggestions(document.items)
+            self.report.remarks.append(
+                f"{document.name} already has this gold, which stays {state}."
             )
-            report.suggested += 1
+        else:
+            what = f"work by {self.annotator.username}" if self.annotator else "gold"
+            self.report.remarks.append(f"{document.name} already has other {what}, which was kept.")
+            self.report.kept += 1
+
+    def _replace(self, present: AnnotationSet, new: dict[str, Entry], known: list[str]) -> None:
+        """As a revision in the log, so that what was there is not lost."""
+        operations = operations_between(present.entries, new)
+        present.entries_json, present.complete_for = encode_entries(new.values()), known
+        present.revision += 1
+        present.save()
+        Edit.objects.create(
+            annotation_set=present,
+            revision=present.revision,
+            batch=f"import-{present.revision}",
+            author=self.author,
+            operations_json=msgspec.json.encode(operations).decode(),
+        )
+        self.report.replaced += 1
+
+
+def _add_suggestions(suggested: dict[int, list[Item]], replace: bool) -> None:
+    earlier = SuggestionSet.objects.filter(document__in=suggested, version=None)
+    stored = {} if replace else dict(earlier.values_list("document_id", "entries_json"))
+    rows = []
+    for pk, items in suggested.items():
+        entries = decode_entries(stored[pk]) if pk in stored else {}
+        entries.update((item.id, item) for item in items)
+        rows.append(SuggestionSet(document_id=pk, entries_json=encode_entries(entries.values())))
     earlier.delete()
-    SuggestionSet.objects.bulk_create(
-        SuggestionSet(document_id=pk, entries_json=encode_entries(found.values()))
-        for pk, found in entries.items()
-    )
+    SuggestionSet.objects.bulk_create(rows)

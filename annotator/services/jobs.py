@@ -17,7 +17,13 @@ from django.utils import timezone
 from annotator.models import Job, Project, Worker
 from annotator.services import broker
 
-QUEUES = {"suggest": "suggest", "import": "transfer", "export": "transfer", "train": "train"}
+QUEUES = {
+    "suggest": "suggest",
+    "preview": "transfer",
+    "import": "transfer",
+    "export": "transfer",
+    "train": "train",
+}
 TIME_LIMITS = {
     "suggest": timedelta(hours=1),
     "transfer": timedelta(hours=6),
@@ -78,12 +84,15 @@ def finishing(job: Job) -> Iterator[dict[str, Any]]:
         if not _held(job).update(state=Job.State.DONE, progress=1, heard_at=timezone.now()):
             raise JobLostError
         yield job.result
-        job.save(update_fields=["result"])
+        Job.objects.filter(pk=job.pk).update(result=_storable(job.result))
 
 
 def fail(job: Job, message: str, result: dict[str, Any] | None = None) -> None:
     _held(job).update(
-        state=Job.State.FAILED, error=message, result=result or {}, heard_at=timezone.now()
+        state=Job.State.FAILED,
+        error=_storable(message),
+        result=_storable(result or {}),
+        heard_at=timezone.now(),
     )
 
 
@@ -130,6 +139,15 @@ def announce_worker(name: str, queues: list[str]) -> None:
 
 def retire_worker(name: str) -> None:
     Worker.objects.filter(name=name).delete()
+
+
+def _storable(value: Any) -> Any:
+    """A message may quote a NUL from a file, and PostgreSQL refuses to store one."""
+    if isinstance(value, dict):
+        return {key: _storable(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_storable(inner) for inner in value]
+    return value.replace("\x00", "␀") if isinstance(value, str) else value
 
 
 def _held(job: Job) -> QuerySet[Job]:

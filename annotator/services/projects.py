@@ -4,7 +4,7 @@ import unicodedata
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q, QuerySet
 
 from annotator.models import Document, Membership, Project, Role
 from annotator.services import schemas
@@ -57,6 +57,21 @@ def named(name: str) -> Project:
     names = ", ".join(Project.objects.order_by("name").values_list("name", flat=True)[:20])
     hint = f"The projects are: {names}." if names else "`glossator import` creates one."
     raise UserError(f"There is no project called {name}. {hint}")
+
+
+def people_in(project: Project) -> QuerySet[User]:
+    """Its members, and the site admins, who are admins of every project."""
+    members = Q(pk__in=project.memberships.values("user"))
+    return User.objects.filter(members | Q(is_superuser=True)).order_by("username")
+
+
+def user_among(people: QuerySet[User], name: str, otherwise: str) -> User:
+    found = {user.username: user for user in people}
+    alike = (user for username, user in found.items() if _folded(username) == _folded(name))
+    if user := found.get(name) or next(alike, None):
+        return user
+    hint = f" Choose from: {', '.join(list(found)[:20])}." if found else ""
+    raise UserError(f"{name} {otherwise}.{hint}")
 
 
 def status_counts(project: Project) -> dict[str, int]:

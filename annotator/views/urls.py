@@ -13,11 +13,13 @@ project_patterns = [
     path("members/", members.listing, name="members"),
     path("members/<int:user_id>/", members.change, name="member"),
     path("import/", transfer.import_page, name="import"),
+    path("import/<int:job_id>/", transfer.preview_page, name="import_preview"),
     path("export/", transfer.export_page, name="export"),
     path("export/<int:job_id>/", transfer.download, name="download"),
     path("models/", training.models_page, name="models"),
     path("models/<int:number>/activate/", training.activate, name="activate"),
     path("jobs/<int:job_id>/cancel/", jobs.cancel, name="cancel_job"),
+    path("jobs/<int:job_id>/list/", transfer.listing, name="job_listing"),
     path("settings/", projects.settings, name="settings"),
 ]
 

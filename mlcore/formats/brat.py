@@ -21,10 +21,12 @@ from mlcore.annotations import (
     spans_of,
     with_ids,
 )
+from mlcore.documents import Document, Source
 from mlcore.edits import loose_ids
-from mlcore.formats.offsets import fits, recount
-from mlcore.formats.corpus import BadFilesError, Corpus, Losses, Problem
-from mlcore.formats.sources import SourceFile, numbered_lines
+from mlcore.formats import offsets
+from mlcore.formats.corpus import BadFilesError, Corpus, Problem
+from mlcore.formats.losses import Losses
+from mlcore.formats.sources import SourceFile, numbered_lines, safe_name
 
 ANNOTATION_SUFFIXES = (".ann", ".a1", ".a2")
 
@@ -54,7 +56,9 @@ _TRIMMED_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _ID = re.compile(r"[A-Za-z#]+[0-9]+[^\s:]*")
 
 
-def read_annotations(text: str, files: Sequence[SourceFile], corpus: Corpus) -> tuple[Item, ...]:
+def read_document(
+    text_file: SourceFile, text: str, files: Sequence[SourceFile], corpus: Corpus
+) -> Document:
     reader = _Reader(text, corpus)
     for file in files:
         for number, line in numbered_lines(file.text()):
@@ -65,7 +69,8 @@ def read_annotations(text: str, files: Sequence[SourceFile], corpus: Corpus) -> 
         reader.check_offsets()
     if reader.errors:
         raise BadFilesError(*reader.errors)
-    return tuple(reader.items.values())
+    source = Source(text_file.name, places=tuple(reader.places.values()))
+    return Document(safe_name(text_file.stem), text, tuple(reader.items.values()), source=source)
 
 
 class _Reader:
@@ -123,23 +128,11 @@ class _Reader:
 
     def check_offsets(self) -> None:
         spans = spans_of(self.items.values())
-        misfits = [span for span in spans if not fits(span, self.quotes[span.id], self.text)]
-        if not misfits:
-            return
-        if recounted := recount(spans, self.quotes, self.text):
-            counting, moved = recounted
+        moved, remark, faults = offsets.settled(spans, self.quotes, self.text)
+        if remark:
             self.items.update((span.id, span) for span in moved)
-            message = f"The offsets counted {counting}, and were moved to fit the quoted texts."
-            self.corpus.remark(*self.places[misfits[0].id], message)
-            return
-        for span in misfits:
-            if fits(span, (), self.text):
-                found = " ".join(span.quote(self.text).split())
-                reason = f"quotes “{self.quotes[span.id][0][:60]}”, but the text has “{found[:60]}”"
-            else:
-                reason = f"is reversed or outside the text, which has {len(self.text)} characters,"
-            message = f"{span.id} {reason} at {_offsets(span.fragments)}."
-            self.errors.append(Problem(*self.places[span.id], message))
+            self.corpus.remark(*self.places[remark[0]], remark[1])
+        self.errors += [Problem(*self.places[key], message) for key, message in faults]
 
 
 def _item(key: str, name: str, fields: Sequence[str]) -> Item:
@@ -190,11 +183,12 @@ def _argument(field: str) -> tuple[str, str]:
     return role, target
 
 
-def write_annotations(text: str, items: Sequence[Item], losses: Losses) -> str:
+def write_annotations(document: Document, losses: Losses) -> str:
+    items: Sequence[Item] = document.items or ()
     names = _brat_ids(items)
     if names:
         items = [with_ids(item, lambda key: names.get(key, key)) for item in items]
-    return "".join(f"{_line(item, text, losses)}\n" for item in items)
+    return "".join(f"{_line(item, document, losses)}\n" for item in items)
 
 
 def _brat_ids(items: Sequence[Item]) -> dict[str, str]:
@@ -209,20 +203,20 @@ def _brat_ids(items: Sequence[Item]) -> dict[str, str]:
     }
 
 
-def _line(item: Item, text: str, losses: Losses) -> str:
+def _line(item: Item, document: Document, losses: Losses) -> str:
     def one_line(value: str) -> str:
-        joined = re.sub(r"[\r\n]+", " ", value)
-        losses["line breaks in notes and values"] += joined != value
+        if (joined := re.sub(r"[\r\n]+", " ", value)) != value:
+            losses.add("line breaks in notes and values", document.name, f"{item.id} {item.type}")
         return joined
 
-    head = f"{item.id}\t{item.type}"
+    text, head = document.text, f"{item.id}\t{item.type}"
     match item:
         case Span():
             quote = item.quote(text)
             if "\n" in quote or "\r" in quote:
                 item = replace(item, fragments=_within_lines(item.fragments, text))
                 quote = item.quote(text)
-            return f"{head} {_offsets(item.fragments)}\t{quote}"
+            return f"{head} {offsets.written(item.fragments)}\t{quote}"
         case Relation():
             return f"{head} {item.roles[0]}:{item.source} {item.roles[1]}:{item.target}"
         case Event():
@@ -236,10 +230,6 @@ def _line(item: Item, text: str, losses: Losses) -> str:
             return f"{head} {item.target} {item.database}:{item.key}\t{one_line(item.text)}"
         case Note():
             return f"{head} {item.target}\t{one_line(item.text)}"
-
-
-def _offsets(fragments: Sequence[Fragment]) -> str:
-    return ";".join(f"{start} {end}" for start, end in fragments)
 
 
 def _within_lines(fragments: Sequence[Fragment], text: str) -> tuple[Fragment, ...]:

@@ -1,25 +1,35 @@
-"""brat's configuration files, as a schema."""
+"""brat's annotation.conf, as a schema."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Literal, TypeVar
 
-import webcolors
 from msgspec.structs import replace
 
 from mlcore.annotations import MAX_NAME_LENGTH, NAME_PATTERN
-from mlcore.formats.corpus import Losses
+from mlcore.formats import limits
+from mlcore.formats.losses import Losses
 from mlcore.formats.sources import SourceFile, numbered_lines
-from mlcore.schema import AttributeType, DrawnType, Ends, RelationType, Role, Schema, SpanType
-
-CONFIG_NAMES = ("annotation.conf", "visual.conf", "kb_shortcuts.conf")
+from mlcore.schema import (
+    AttributeType,
+    DrawnType,
+    Ends,
+    Overlap,
+    RelationType,
+    Role,
+    Schema,
+    SpanType,
+)
 
 _SECTIONS = ("entities", "spans", "relations", "events", "attributes")
 _ROLE = re.compile(r"(.+?)(\?|\*|\+|\{(\d{1,9})(?:-(\d{1,9}))?\})?")
 _REPEATS = {None: (1, 1), "?": (0, 1), "*": (0, None), "+": (1, None)}
 # These files have no escapes, and give a meaning to what this finds.
 _RESERVED = re.compile(r"[,|\r\n]|^[#!<\[]")
+_ANY_OVERLAP = Overlap(ends=Ends())
+_OVERLAP_NAMES = ("<OVERLAP>", "ENTITY-NESTING")
+_WAYS: tuple[Literal["contain", "equal", "cross"], ...] = ("contain", "equal", "cross")
 
 Drawn = TypeVar("Drawn", bound=DrawnType)
 
@@ -28,6 +38,7 @@ Drawn = TypeVar("Drawn", bound=DrawnType)
 class _Term:
     name: str
     arguments: tuple[tuple[str, tuple[str, ...]], ...]
+    parents: tuple[str, ...]
 
     def option(self, name: str) -> tuple[str, ...]:
         return dict(self.arguments).get(name, ())
@@ -49,15 +60,19 @@ def read_types(file: SourceFile) -> Schema:
         expanded = (member for name in names for member in groups.get(name, [name]))
         return () if "<ANY>" in names else tuple(dict.fromkeys(expanded))
 
-    spans = {name: SpanType(name=name) for name in entities}
+    spans = {
+        term.name: SpanType(name=term.name, parents=term.parents)
+        for term in terms["entities"] + terms["spans"]
+    }
     for term in terms["events"]:
         roles = tuple(_role(role, expand(types)) for role, types in term.roles())
-        spans[term.name] = SpanType(name=term.name, event=True, roles=roles)
+        spans[term.name] = SpanType(name=term.name, event=True, roles=roles, parents=term.parents)
     relations: dict[str, RelationType] = {}
     for term in terms["relations"]:
         (first, sources), (second, targets) = term.roles()
         properties = "-".join(term.option("<REL-TYPE>")).split("-")
-        earlier = relations.get(term.name, RelationType(name=term.name, roles=(first, second)))
+        fresh = RelationType(name=term.name, roles=(first, second), parents=term.parents)
+        earlier = relations.get(term.name, fresh)
         ends = Ends(sources=expand(sources), targets=expand(targets))
         unlimited = ends == Ends() or (term.name in relations and not earlier.allowed)
         relations[term.name] = replace(
@@ -75,14 +90,24 @@ def read_types(file: SourceFile) -> Schema:
         )
         for term in terms["attributes"]
     }
+    overlaps = tuple(_overlap(term, expand) for term in terms["overlaps"])
     return Schema(
         spans=tuple(spans.values()),
         relations=tuple(relations.values()),
         attributes=tuple(attributes.values()),
+        overlaps=() if _ANY_OVERLAP in overlaps else overlaps,
     )
 
 
-def _lines(file: SourceFile) -> Iterator[tuple[int, str, str]]:
+def _overlap(term: _Term, expand: Callable[[Sequence[str]], tuple[str, ...]]) -> Overlap:
+    first, second = (expand(types) for _, types in term.roles())
+    if term.name == "ENTITY-NESTING":
+        return Overlap(ends=Ends(sources=first, targets=second), ways=("contain",))
+    ways = tuple(way for way in _WAYS if way in term.option("<OVL-TYPE>"))
+    return Overlap(ends=Ends(sources=first, targets=second), ways=ways)
+
+
+def config_lines(file: SourceFile) -> Iterator[tuple[int, str, str]]:
     """Each line that says something, with its number and its section."""
     section = ""
     for number, line in numbered_lines(file.text()):
@@ -93,11 +118,11 @@ def _lines(file: SourceFile) -> Iterator[tuple[int, str, str]]:
 
 
 def _read_terms(file: SourceFile) -> dict[str, list[_Term]]:
-    terms: dict[str, list[_Term]] = {section: [] for section in _SECTIONS}
+    terms: dict[str, list[_Term]] = {section: [] for section in (*_SECTIONS, "overlaps")}
     macros: dict[tuple[str, str], tuple[str, ...]] = {}
     parents: list[tuple[int, _Term]] = []
-    for number, section, line in _lines(file):
-        if section not in terms:
+    for number, section, line in config_lines(file):
+        if section not in _SECTIONS:
             raise file.error(number, f"Expected this line under one of {', '.join(_SECTIONS)}.")
 
         def names_in(value: str, section: str = section) -> tuple[str, ...]:
@@ -122,9 +147,17 @@ def _read_terms(file: SourceFile) -> dict[str, list[_Term]]:
             else:
                 message = f"“{line.strip()[:60]}” is not a type: a name cannot hold a space."
                 raise file.error(number, f"{message} Join its words with - or _.")
-        term = _Term(name, tuple(arguments))
-        parents.append((depth, term))
-        if not name.startswith(("!", "<")) and name != "ENTITY-NESTING":
+        if len(parents) >= limits.MAX_NESTING:
+            raise file.error(number, limits.TOO_DEEP)
+        term = _Term(name, tuple(arguments), tuple(parent.name for _, parent in parents))
+        if name in _OVERLAP_NAMES:
+            _check(term, "relations", file, number)
+            terms["overlaps"].append(term)
+        elif name.startswith("!"):
+            _check(_Term(name, (), ()), "", file, number)
+            parents.append((depth, term))
+        elif not name.startswith("<"):
+            parents.append((depth, term))
             _check(term, section, file, number)
             terms[section].append(term)
     return terms
@@ -150,91 +183,50 @@ def _role(declaration: str, allowed: tuple[str, ...]) -> Role:
     return Role(name=name, allowed=allowed, least=low, most=high)
 
 
-def with_looks(schema: Schema, file: SourceFile) -> Schema:
-    """The schema with the labels and colours of a visual.conf."""
-    labels: dict[str, list[str]] = {}
-    drawing: dict[str, dict[str, str]] = {}
-    for _, section, line in _lines(file):
-        if section == "labels":
-            name, *forms = (form.strip() for form in line.split("|"))
-            labels[name] = [form for form in forms if form]
-        elif section == "drawing":
-            settings = re.findall(r"(\w+)\s*:\s*([^\s,]+)", line)
-            drawing.setdefault(line.split()[0], {}).update(settings)
-
-    def dressed(drawn: Drawn, default: str, *properties: str) -> Drawn:
-        forms = labels.get(drawn.name) or [drawn.label]
-        colours = (
-            drawing.get(name, {}).get(p) for name in (drawn.name, default) for p in properties
-        )
-        return replace(
-            drawn,
-            label=forms[0] if forms[0] != drawn.name else "",
-            short=forms[-1] if len(forms) > 1 else drawn.short,
-            colour=_colour(next(filter(None, colours), "")) or drawn.colour,
-        )
-
-    return replace(
-        schema,
-        spans=tuple(dressed(span, "SPAN_DEFAULT", "bgColor") for span in schema.spans),
-        relations=tuple(dressed(r, "ARC_DEFAULT", "color", "bgColor") for r in schema.relations),
+def write_types(schema: Schema) -> str:
+    # brat shows nested spans as errors unless it is told that they may overlap.
+    overlaps = [_overlap_line(overlap) for overlap in schema.overlaps or [_ANY_OVERLAP]]
+    entities = [span for span in schema.spans if not span.event]
+    events = [span for span in schema.spans if span.event]
+    return write_sections(
+        {
+            "entities": _tree(entities, lambda span: [span.name]),
+            "relations": [*overlaps, *_tree(schema.relations, _relation_lines)],
+            "events": _tree(events, lambda span: [_event_line(span)]),
+            "attributes": [_attribute_line(attribute) for attribute in schema.attributes],
+        }
     )
 
 
-def _colour(value: str) -> str:
-    try:
-        convert = webcolors.normalize_hex if value.startswith("#") else webcolors.name_to_hex
-        return str(convert(value))
-    except ValueError:
-        return ""
+def _tree(types: Sequence[Drawn], lines_of: Callable[[Drawn], Iterable[str]]) -> list[str]:
+    """Each type indented under its parents. One that is no longer a type becomes a heading."""
+    by_path = {(*drawn.parents, drawn.name): drawn for drawn in types}
+    order: dict[tuple[str, ...], tuple[int, ...]] = {(): ()}
+    for path in by_path:
+        for depth in range(1, len(path) + 1):
+            order.setdefault(path[:depth], (*order[path[: depth - 1]], len(order)))
+    return [
+        "\t" * (len(path) - 1) + line
+        for path in sorted(filter(None, order), key=order.__getitem__)
+        for line in (lines_of(by_path[path]) if path in by_path else [f"!{path[-1].lstrip('!')}"])
+    ]
 
 
-def with_keys(schema: Schema, file: SourceFile) -> Schema:
-    """The schema with the keys of a kb_shortcuts.conf."""
-    pairs = (line.split() for _, _, line in _lines(file))
-    keys = {p[1]: p[0].lower() for p in pairs if len(p) == 2 and re.fullmatch(r"[A-Za-z0-9]", p[0])}
-    return replace(
-        schema,
-        spans=tuple(replace(span, key=keys.get(span.name, span.key)) for span in schema.spans),
-        relations=tuple(replace(r, key=keys.get(r.name, r.key)) for r in schema.relations),
-    )
+def _overlap_line(overlap: Overlap) -> str:
+    ends = f"Arg1:{_any_of(overlap.ends.sources)}, Arg2:{_any_of(overlap.ends.targets)}"
+    return f"<OVERLAP>\t{ends}, <OVL-TYPE>:{_any_of(overlap.ways)}"
 
 
-def write_config(schema: Schema, losses: Losses) -> Mapping[str, str]:
-    """The text of each configuration file, by its name."""
-    schema = _writable(schema, losses)
-    drawn = (*schema.spans, *schema.relations)
-    types = {
-        "entities": [span.name for span in schema.spans if not span.event],
-        "relations": [
-            # brat shows nested spans as errors unless it is told that they may overlap.
-            "<OVERLAP>\tArg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>",
-            *(line for relation in schema.relations for line in _relation_lines(relation)),
-        ],
-        "events": [_event_line(span) for span in schema.spans if span.event],
-        "attributes": [_attribute_line(attribute) for attribute in schema.attributes],
-    }
-    looks = {
-        "labels": [_label_line(d) for d in drawn],
-        "drawing": [
-            f"{d.name}\t{'bgColor' if isinstance(d, SpanType) else 'color'}:{d.colour}"
-            for d in drawn
-            if d.colour
-        ],
-    }
-    keys = "".join(f"{d.key.upper()}\t{d.name}\n" for d in drawn if d.key)
-    return dict(zip(CONFIG_NAMES, (_sections(types), _sections(looks), keys), strict=True))
-
-
-def _writable(schema: Schema, losses: Losses) -> Schema:
+def writable(schema: Schema, losses: Losses) -> Schema:
     """Without the declarations that could not be read back. A reader finds those in the data."""
 
     def fits(*words: str) -> bool:
-        reserved = any(map(_RESERVED.search, words))
-        losses["declarations in annotation.conf with a reserved character"] += reserved
+        if reserved := any(map(_RESERVED.search, words)):
+            losses.add("declarations with a reserved character", "annotation.conf", words[0])
         return not reserved
 
-    return Schema(
+    return replace(
+        schema,
         spans=tuple(
             span
             for span in schema.spans
@@ -251,13 +243,11 @@ def _writable(schema: Schema, losses: Losses) -> Schema:
     )
 
 
-def _label_line(drawn: DrawnType) -> str:
-    forms = filter(None, (drawn.name, drawn.label or drawn.name, drawn.short))
-    return " | ".join(" ".join(form.replace("|", "/").split()) for form in forms)
-
-
-def _sections(sections: Mapping[str, Sequence[str]]) -> str:
-    return "\n".join("\n".join((f"[{name}]", *lines, "")) for name, lines in sections.items())
+def write_sections(sections: Mapping[str, Sequence[str]]) -> str:
+    return "\n".join(
+        "".join(f"{line}\n" for line in ([f"[{name}]", *lines] if name else lines))
+        for name, lines in sections.items()
+    )
 
 
 def _any_of(names: Sequence[str]) -> str:

@@ -1,182 +1,252 @@
-"""IOB: one token on each line, with its tag in the last column."""
+"""IOB and its kin: one token on each line, with a tag that says where in a span it stands."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import combinations, pairwise
 
 import regex
 
-from mlcore.annotations import (
-    MAX_NAME_LENGTH,
-    Equivalence,
-    Event,
-    Fragment,
-    Item,
-    Relation,
-    Span,
-    spans_of,
+from mlcore.annotations import Fragment, Span
+from mlcore.documents import Document, Source
+from mlcore.formats.corpus import BadFilesError, Corpus, Problem
+from mlcore.formats.iob_layout import (
+    BARE_MARKER,
+    MARKER,
+    MOST_HEADING_LINES,
+    TAG,
+    Cells,
+    Layout,
+    find_layout,
 )
-from mlcore.documents import Document
-from mlcore.formats.corpus import Corpus, Losses
+from mlcore.formats.layers import Run, flattened, runs_of
+from mlcore.formats.losses import Losses
 from mlcore.formats.sources import SourceFile, numbered_lines, safe_name
 
 SUFFIXES = (".iob", ".iob1", ".iob2", ".bio", ".bioes", ".bilou", ".conll")
 
-_TAG = rf"O|([BIESLU])[-_]([^\s:\x00]{{1,{MAX_NAME_LENGTH}}})"
+_EXPECTED = "a token and then a tag such as O or B-Type"
+_MOST_ERRORS = 100
+_BARE_TYPE = "Entity"
 # A line with this is a token whose tag is faulty, and no heading.
-_FAULTY_TAG = re.compile(r"\s[BIESLU](?:[-_]|$)")
-_NUMBERED = re.compile(r"([0-9]{1,9})[ \t]+(?=\S+\s+\S)")
-_ROW = re.compile(rf"(?:([^\t]+)\t(?:[^\t]*\t)*|(\S+) +(?:\S+ +){{0,4}}) *(?:{_TAG})", re.I)
-# Tokenizers such as spaCy's make a token of extra white space.
-_BLANK_TOKEN = re.compile(rf"\s+(?:{_TAG})\s*")
-_DOCUMENT_START = re.compile(r"[-=<#\s]*DOC[-_]?START\b", re.I)
+_FAULTY_TAG = re.compile(r"[\s,;|][BIESLU](?:[-_]|$)")
 _TOKEN = regex.compile(r"\d+(?:[.,]\d+)+|\w+|(?=[^\s\x1c-\x1f])\X")
+_GIVEN_TOKEN = regex.compile(r"[^\s\x1c-\x1f](?:[^ \t\r\n]*[^\s\x1c-\x1f])?")
 _ABBREVIATIONS = {"al", "ca", "cf", "eq", "eqs", "fig", "figs", "ref", "refs", "vs"}
 
-
-def looks_like_iob(text: str) -> bool:
-    lines = (line.strip() for _, line in numbered_lines(text[:20_000]))
-    sample = list(islice(filter(_is_token_line, lines), 200))
-    rows = [line for line in sample if _ROW.fullmatch(line)]
-    # A line or two of prose can end like a tag, as in "type O" or "B-cells".
-    sure = len(rows) >= 3 or any("\t" in row for row in rows)
-    return sure and len(rows) >= 0.7 * len(sample)
-
-
-def _is_token_line(line: str) -> bool:
-    is_comment = line.startswith("#") and not _ROW.fullmatch(line)
-    return bool(line) and not is_comment and not _DOCUMENT_START.match(line)
-
-
-def _has_token_numbers(text: str) -> bool:
-    """Whether the first column counts the tokens of each sentence, as in CoNLL-U."""
-    rows = filter(_ROW.fullmatch, (line.strip() for _, line in numbered_lines(text[:20_000])))
-    matches = [_NUMBERED.match(row) for row in islice(rows, 200)]
-    numbers = [int(match[1]) for match in matches if match]
-    counts = all(second in (0, 1, first + 1) for first, second in pairwise(numbers))
-    return len(numbers) == len(matches) > 1 and counts
+Tagged = tuple[int, int, str]
 
 
 def read_iob(file: SourceFile, text: str, corpus: Corpus) -> list[Document]:
-    drafts = [_Draft()]
-    numbered = _has_token_numbers(text)
-    for number, line in numbered_lines(text):
-        if _BLANK_TOKEN.fullmatch(line):
-            continue
-        line = line.strip()
-        if numbered and (count := _NUMBERED.match(line)):
-            line = line[count.end() :]
-        if _DOCUMENT_START.match(line):
-            drafts.append(_Draft())
-        elif not line:
-            drafts[-1].end_sentence()
-        elif row := _ROW.fullmatch(line):
-            drafts[-1].add((row[1] or row[2]).strip(), (row[3] or "O").upper(), row[4])
-        elif not _is_token_line(line):
-            continue
-        elif (
-            len(drafts) == 1
-            and not drafts[0].pieces
-            and number <= 5
-            and not _FAULTY_TAG.search(line)
-        ):
-            corpus.remark(file.name, number, "This line has no tag, and was taken for a heading.")
+    if (layout := find_layout(text)) is None:
+        raise file.error(None, f"It has no line with {_EXPECTED}.")
+    reader = _Reader(file, layout, corpus)
+    lines = list(numbered_lines(text))
+    # The bare word is also a token, so it starts documents only where nothing else does.
+    marker = MARKER if any(MARKER.match(line) for _, line in lines) else BARE_MARKER
+    for number, line in lines:
+        if marker.match(line):
+            reader.drafts.append(_Draft(number, len(layout.tags)))
         else:
-            message = f"Expected a token and then a tag such as O or B-Type, not “{line[:60]}”."
-            raise file.error(number, message)
-    drafts = [draft for draft in drafts if draft.pieces]
-    if not drafts:
-        raise file.error(None, "It has no line with a token and then a tag such as O or B-Type.")
+            reader.read_line(number, line)
+    drafts = reader.finish()
+    layers = _layers_to_read(drafts, layout, file, corpus)
     stem = safe_name(file.stem)
-    if len(drafts) == 1:
-        return [drafts[0].document(stem)]
-    return [draft.document(f"{stem}-{i:05}") for i, draft in enumerate(drafts, 1)]
+    return [
+        draft.document(f"{stem}-{i:05}" if len(drafts) > 1 else stem, layers, file)
+        for i, draft in enumerate(drafts, 1)
+    ]
 
 
 class _Draft:
-    """A document that is growing token by token."""
+    """A document that is growing token by token, with a layer of spans for each column of tags."""
 
-    def __init__(self) -> None:
+    def __init__(self, line: int, layers: int) -> None:
+        self.line = line
         self.pieces: list[str] = []
         self.length = 0
         self.separator = ""
-        self.spans: list[tuple[str, int, int]] = []
-        self.open_type: str | None = None
+        self.layers: list[list[Tagged]] = [[] for _ in range(layers)]
+        self.open: dict[int, str] = {}
 
     def end_sentence(self) -> None:
         self.separator = "\n" if self.pieces else ""
-        self.open_type = None
+        self.open = {}
 
-    def add(self, token: str, position: str, name: str | None) -> None:
+    def add(self, token: str, tags: Sequence[tuple[int, str, str]]) -> None:
+        """`tags` has the layer, position and type of each tag but O."""
+        continued = {i: name for i, at, name in tags if at in "IMEL" and self.open.get(i) == name}
+        if not token:
+            # Tokenizers such as spaCy's make a token of extra white space.
+            self.open = {i: continued[i] for i, at, _ in tags if at in "IM" and i in continued}
+            return
         start = self.length + len(self.separator)
         self.pieces += (self.separator, token)
         self.length, self.separator = start + len(token), " "
-        if name:
-            if position in "IEL" and name == self.open_type:
-                start = self.spans.pop()[1]
-            self.spans.append((name, start, self.length))
-        self.open_type = name if position in "BI" else None
+        for i, _, name in tags:
+            first = self.layers[i].pop()[0] if i in continued else start
+            self.layers[i].append((first, self.length, name))
+        self.open = {i: name for i, at, name in tags if at in "BIM"}
 
-    def document(self, name: str) -> Document:
-        spans = (
+    def document(self, name: str, layers: Sequence[int], file: SourceFile) -> Document:
+        found = sorted({span for i in layers for span in self.layers[i]})
+        spans = tuple(
             Span(id=f"T{number}", type=kind, origin="imported", fragments=((start, end),))
-            for number, (kind, start, end) in enumerate(self.spans, 1)
+            for number, (start, end, kind) in enumerate(found, 1)
         )
-        return Document(name, "".join(self.pieces) + "\n", tuple(spans), spans_only=True)
+        text, source = "".join(self.pieces) + "\n", Source(file.name, self.line)
+        return Document(name, text, spans, spans_only=True, tokenised=True, source=source)
 
 
-def write_iob(document: Document, losses: Losses) -> str:
-    text = document.text
-    spans = _flat_spans(document.items or (), text, losses)
-    lines = ["-DOCSTART-\tO", ""]
-    previous: list[Fragment] = []
-    for token, tag in _tagged_tokens(text, spans):
-        if previous and not tag.startswith("I") and _starts_sentence(text, previous, token):
-            lines.append("")
-        lines.append(f"{text[token[0] : token[1]]}\t{tag}")
-        previous = [*previous[-1:], token]
-    return "\n".join(lines) + ("\n\n" if previous else "\n")
+class _Reader:
+    def __init__(self, file: SourceFile, layout: Layout, corpus: Corpus) -> None:
+        self.file, self.layout, self.corpus = file, layout, corpus
+        self.drafts = [_Draft(1, len(layout.tags))]
+        self.errors: list[Problem] = []
+        self.tags: dict[str, tuple[str, str]] = {}
+        self.ids: dict[int, str] = {}
+        self.first_bare: int | None = None
+        self.joined = False
 
-
-def _flat_spans(items: Sequence[Item], text: str, losses: Losses) -> list[tuple[int, int, str]]:
-    """Of spans that overlap, the longest is kept."""
-    for item in items:
-        if isinstance(item, Relation | Equivalence | Event):
-            losses["events" if isinstance(item, Event) else "relations"] += 1
-        elif not isinstance(item, Span):
-            losses["attributes, references and notes"] += 1
-    covered = bytearray(len(text))
-    kept = []
-    for span in sorted(spans_of(items), key=lambda span: (span.start - span.end, span.start)):
-        start, end = span.start, span.end
-        if any(text[a:b].strip() for (_, a), (b, _) in pairwise(sorted(span.fragments))):
-            losses["discontinuous spans"] += 1
-        elif not text[start:end].strip():
-            losses["spans of only white space"] += 1
-        elif covered.find(1, start, end) >= 0:
-            losses["nested or overlapping spans"] += 1
+    def read_line(self, number: int, line: str) -> None:
+        cells = self.layout.cells(line)
+        if not cells:
+            self.drafts[-1].end_sentence()
+        elif row := self.layout.row(line, cells):
+            token, tags = row
+            if " " in token and not self.joined:
+                self.joined = True
+                message = f"The token “{token[:40]}” holds a space, so an IOB export splits it."
+                self.corpus.remark(self.file.name, number, message)
+            self._follow_numbering(number, cells)
+            marks = [(i, *self._tag(tag, number)) for i, tag in enumerate(tags) if tag not in "Oo"]
+            self.drafts[-1].add(token, marks)
+        elif line.lstrip().startswith("#") or tuple(map(str.strip, cells)) == self.layout.header:
+            return
+        elif self._may_be_heading(number, line):
+            message = "This line has no tag, and was taken for a heading."
+            self.corpus.remark(self.file.name, number, message)
         else:
-            covered[start:end] = b"\x01" * (end - start)
-            kept.append((start, end, span.type))
-    return sorted(kept)
+            message = f"Expected {_EXPECTED}, not “{line.strip()[:60]}”."
+            self.errors.append(Problem(self.file.name, number, message))
+            if len(self.errors) == _MOST_ERRORS:
+                raise BadFilesError(*self.errors)
+
+    def _may_be_heading(self, number: int, line: str) -> bool:
+        at_start = len(self.drafts) == 1 and not self.drafts[0].pieces
+        return at_start and number <= MOST_HEADING_LINES and not _FAULTY_TAG.search(line)
+
+    def _tag(self, tag: str, number: int) -> tuple[str, str]:
+        if tag not in self.tags:
+            parts = TAG.fullmatch(tag)
+            assert parts, "the layout has checked it"
+            if parts[1]:
+                self.first_bare = self.first_bare or number
+                self.tags[tag] = parts[1], _BARE_TYPE
+            else:
+                name = self.corpus.type_name(parts[3], self.file.name, number)
+                self.tags[tag] = parts[2].upper(), name
+        return self.tags[tag]
+
+    def _follow_numbering(self, number: int, cells: Cells) -> None:
+        """Files with a column of ids often have no blank lines."""
+        layout = self.layout
+        for column in (layout.document, layout.sentence, layout.counter):
+            if column is None or column >= len(cells) or not (value := cells[column].strip()):
+                continue
+            before, self.ids[column] = self.ids.get(column, value), value
+            if value == before:
+                continue
+            if column == layout.document:
+                self.drafts.append(_Draft(number, len(layout.tags)))
+            elif (
+                column == layout.sentence
+                or value == "0"
+                or (value == "1" and before[0] != "0" and "-" not in before)
+            ):
+                self.drafts[-1].end_sentence()
+
+    def finish(self) -> list[_Draft]:
+        if self.first_bare and any(len(tag) > 1 for tag in self.tags):
+            message = "This tag has no type, though others have one."
+            self.errors.append(Problem(self.file.name, self.first_bare, message))
+        if self.errors:
+            raise BadFilesError(*self.errors)
+        if self.first_bare:
+            message = f"The tags name no type, so the spans are of type {_BARE_TYPE}."
+            self.corpus.remark(self.file.name, self.first_bare, message)
+        if drafts := [draft for draft in self.drafts if draft.pieces]:
+            return drafts
+        raise self.file.error(None, f"It has no line with {_EXPECTED}.")
 
 
-def _tagged_tokens(
-    text: str, spans: Sequence[tuple[int, int, str]]
-) -> Iterator[tuple[Fragment, str]]:
-    done = 0
-    for start, end, name in (*spans, (len(text), len(text), "")):
-        for token in _TOKEN.finditer(text, done, start):
-            yield token.span(), "O"
-        for index, token in enumerate(_TOKEN.finditer(text, start, end)):
-            yield token.span(), f"{'I' if index else 'B'}-{name}"
-        done = end
+def _layers_to_read(
+    drafts: Sequence[_Draft], layout: Layout, file: SourceFile, corpus: Corpus
+) -> list[int]:
+    """Columns of tags add up, as nested spans do, unless one is another's second opinion."""
+    layers = list(range(len(layout.tags)))
+    spans = [{(n, *s) for n, draft in enumerate(drafts) for s in draft.layers[i]} for i in layers]
+    for a, b in combinations([i for i in layers if spans[i]], 2):
+        if a in layers and 4 * len(spans[a] & spans[b]) >= min(len(spans[a]), len(spans[b])):
+            layers.remove(a)
+            first, second = layout.tags[a] + 1, layout.tags[b] + 1
+            message = f"Columns {first} and {second} tag the same spans, so {first} was not read."
+            corpus.remark(file.name, None, message)
+    return layers
 
 
-def _starts_sentence(text: str, previous: Sequence[Fragment], token: Fragment) -> bool:
+def write_iob(
+    document: Document, losses: Losses, *, bioes: bool = False, columns: Sequence[str] = ()
+) -> str:
+    """With `columns`, each of those types has a column of tags to itself."""
+    text, layers = document.text, _layers(document, columns, losses)
+    edges = sorted({0, len(text), *(edge for runs in layers for run in runs for edge in run[:2])})
+    pattern = _GIVEN_TOKEN if document.tokenised else _TOKEN
+    tokens = [token.span() for cut in pairwise(edges) for token in pattern.finditer(text, *cut)]
+    starts = [start for start, _ in tokens]
+    rows = zip(*(_tags(runs, starts, bioes) for runs in layers), strict=True)
+    lines = ["-DOCSTART-" + "\tO" * len(layers), ""]
+    for i, (token, tags) in enumerate(zip(tokens, rows, strict=True)):
+        starts_sentence = i and _starts_sentence(document, tokens[max(i - 2, 0) : i], token)
+        if starts_sentence and not any(tag[0] in "IE" for tag in tags):
+            lines.append("")
+        lines.append("\t".join((text[token[0] : token[1]], *tags)))
+    return "\n".join(lines) + ("\n\n" if tokens else "\n")
+
+
+def _layers(document: Document, columns: Sequence[str], losses: Losses) -> list[list[Run]]:
+    groups: dict[str, list[Run]] = {name: [] for name in columns or [""]}
+    for run in runs_of(document, losses):
+        groups[run.span.type if columns else ""].append(run)
+    what = "spans that overlap one of their type" if columns else "nested or overlapping spans"
+    layers = []
+    for kept, hidden in map(flattened, groups.values()):
+        layers.append(kept)
+        for run in hidden:
+            losses.add_span(what, document, run.span)
+    losses.add_attached(document, (i for i in document.items or () if not isinstance(i, Span)))
+    losses.add_metadata(document)
+    return layers
+
+
+def _tags(runs: Sequence[Run], starts: Sequence[int], bioes: bool) -> Iterator[str]:
+    tags = ["O"] * len(starts)
+    for start, end, span in runs:
+        first, stop = bisect_left(starts, start), bisect_left(starts, end)
+        positions = "B" + "I" * (stop - first - 1)
+        if bioes:
+            positions = positions[:-1] + "E" if len(positions) > 1 else "S"
+        tags[first:stop] = (f"{position}-{span.type}" for position in positions)
+    return iter(tags)
+
+
+def _starts_sentence(document: Document, previous: Sequence[Fragment], token: Fragment) -> bool:
+    text = document.text
     gap = text[previous[-1][1] : token[0]]
     if "\n" in gap or "\r" in gap:
         return True
+    if document.tokenised:
+        return False
     stop = text[previous[-1][0]]
     if stop in "。！？":
         return True

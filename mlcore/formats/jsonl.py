@@ -1,8 +1,8 @@
 """Glossator's JSON Lines: one document on each line, with everything that a project holds of it."""
 
 import zlib
-from collections.abc import Iterable, Iterator
-from typing import Literal
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import msgspec
 
@@ -10,62 +10,73 @@ from mlcore.annotations import Item, Name, spans_of
 from mlcore.documents import Document
 from mlcore.edits import loose_ids
 from mlcore.formats.corpus import Corpus
-from mlcore.formats.sources import SourceFile, numbered_lines, safe_name
+from mlcore.formats.records import Record, note_metadata, visible_name
+from mlcore.formats.sources import safe_name
 from mlcore.schema import Schema
 from mlcore.schema_growth import merge_schemas
 
 SUFFIXES = (".jsonl", ".ndjson")
 
+_VERSION = 1
 
-class _Record(msgspec.Struct, omit_defaults=True, kw_only=True):
-    format: Literal[1] | None = None
+
+class _Line(msgspec.Struct, omit_defaults=True, kw_only=True):
+    format: int | None = None
     name: str | None = None
     text: str
     text_crc32: int | None = None
     items: tuple[Item, ...] | None = None
     complete_for: list[Name] | None = None
+    spans_only: bool = False
+    tokenised: bool = False
+    meta: dict[str, Any] = {}
     schema: Schema | None = None
 
 
-_FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
-_RECORD = msgspec.json.Decoder(_Record)
+def is_own(record: Record) -> bool:
+    fields = record.fields
+    has_items = record.starts("items", b"[") and (
+        b'"kind"' in record.json or len(fields["items"]) < 3
+    )
+    has_version = "format" in fields and bytes(fields["format"]).isdigit()
+    return "text" in fields and (has_items or has_version)
 
 
-def looks_like_jsonl(text: str) -> bool:
-    try:
-        return "text" in _FIELDS.decode(text.lstrip().partition("\n")[0])
-    except (msgspec.DecodeError, RecursionError):
-        return False
-
-
-def read_jsonl(file: SourceFile, text: str, corpus: Corpus) -> list[Document]:
-    documents: list[Document] = []
-    schema = corpus.schema
-    known = set(_Record.__struct_fields__)
-    for number, line in numbered_lines(text):
-        if not line.strip():
-            continue
-        try:
-            record, fields = _RECORD.decode(line), _FIELDS.decode(line)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise file.error(number, f"Expected one JSON object with a “text”. {error}.") from error
-        if unknown := fields.keys() - known:
-            corpus.remark(file.name, number, f"Not read: the fields {', '.join(sorted(unknown))}.")
-            known |= unknown
-        if fault := _fault(record):
-            raise file.error(number, fault)
-        if record.schema:
-            schema = merge_schemas(schema, record.schema)
-        name = safe_name(record.name or "") or f"{safe_name(file.stem)}-{len(documents) + 1:05}"
-        complete_for = None if record.complete_for is None else frozenset(record.complete_for)
-        documents.append(Document(name, record.text, record.items, complete_for))
-    corpus.schema = schema
+def read_jsonl(records: Sequence[Record], corpus: Corpus) -> list[Document]:
+    documents = []
+    for number, record in enumerate(records, 1):
+        with corpus.noting_errors():
+            documents.append(_document(record, number, corpus))
+    others = {name for record in records for name in record.fields}.difference(
+        _Line.__struct_fields__
+    )
+    note_metadata(records[0].file, sorted(others), corpus)
     return documents
 
 
-def _fault(record: _Record) -> str | None:
-    items = record.items or ()
-    if items and record.text_crc32 not in (None, zlib.crc32(record.text.encode())):
+def _document(record: Record, number: int, corpus: Corpus) -> Document:
+    if bytes(record.fields.get("format", b"null")) not in (b"null", b"%d" % _VERSION):
+        raise record.error(f"Its “format” is not {_VERSION}. A newer Glossator may read it.")
+    line = record.decoded(_Line)
+    if fault := _fault(line):
+        raise record.error(fault)
+    if line.schema:
+        corpus.schema = merge_schemas(corpus.schema, line.schema)
+    return Document(
+        visible_name(line.name or "") or f"{safe_name(record.file.stem)}-{number:05}",
+        line.text,
+        line.items,
+        None if line.complete_for is None else frozenset(line.complete_for),
+        spans_only=line.spans_only,
+        tokenised=line.tokenised,
+        meta=record.values(without=_Line.__struct_fields__) | line.meta,
+        source=record.source,
+    )
+
+
+def _fault(line: _Line) -> str | None:
+    items = line.items or ()
+    if items and line.text_crc32 not in (None, zlib.crc32(line.text.encode())):
         return (
             "The text has changed since it was written, so its offsets may be wrong. "
             "If they are right, remove “text_crc32”."
@@ -76,21 +87,24 @@ def _fault(record: _Record) -> str | None:
     if loose := loose_ids(by_id):
         return f"{loose[0]} points to something that is missing, or is the wrong kind of item."
     for span in spans_of(items):
-        if span.fragment_outside(len(record.text)):
-            return f"{span.id} is reversed or outside the text of {len(record.text)} characters."
+        if span.fragment_outside(len(line.text)):
+            return f"{span.id} is reversed or outside the text of {len(line.text)} characters."
     return None
 
 
 def write_jsonl(documents: Iterable[Document], schema: Schema) -> Iterator[bytes]:
     for index, document in enumerate(documents):
         known = document.complete_for
-        record = _Record(
-            format=1,
+        line = _Line(
+            format=_VERSION,
             name=document.name,
             text=document.text,
             text_crc32=zlib.crc32(document.text.encode()) if document.items else None,
             items=document.items,
             complete_for=None if known is None else sorted(known),
+            spans_only=document.spans_only,
+            tokenised=document.tokenised,
+            meta=dict(document.meta),
             schema=None if index else schema,
         )
-        yield msgspec.json.encode(record) + b"\n"
+        yield msgspec.json.encode(line) + b"\n"

@@ -1,43 +1,36 @@
-"""Reading any mix of files as one corpus: recognising formats and pairing files."""
+"""Reading any mix of files as one corpus: finding them, pairing them and checking the result."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 from posixpath import basename
 
-from mlcore.documents import Document
+from mlcore.documents import Document, Source
 from mlcore.errors import UserError
-from mlcore.formats import brat, brat_config, iob, jsonl, limits, semeval
-from mlcore.formats.corpus import BadFilesError, Corpus
+from mlcore.formats import brat, brat_config, brat_looks, limits, semeval
+from mlcore.formats.corpus import BadFilesError, Corpus, Problem
+from mlcore.formats.recognising import Recogniser
 from mlcore.formats.sources import (
     SourceFile,
     file_on_disk,
     files_in_folder,
     files_in_zip,
-    safe_name,
     within_limits,
 )
-from mlcore.schema_growth import merge_schemas, observe
+from mlcore.schema import Schema
+from mlcore.schema_growth import merge_schemas, observe, with_labels
 
 _BRAT_SUFFIXES = (".txt", *brat.ANNOTATION_SUFFIXES)
-_SNIFFED_SUFFIXES = ("", ".tsv", ".json", ".train", ".dev", ".test", ".testa", ".testb")
-_READ_SUFFIXES = (*_BRAT_SUFFIXES, *iob.SUFFIXES, *jsonl.SUFFIXES, ".xml")
+_CONFIG_NAMES = ("annotation.conf", *brat_looks.READERS)
 _WHAT_IS_READ = (
-    "Glossator reads .txt files, brat (.txt with .ann), IOB, SemEval-2018 Task 7 and JSONL."
+    "Glossator reads text, Markdown, CSV, TSV, JSONL, brat, IOB, SemEval-2018 Task 7, "
+    "and exports from doccano and Label Studio."
 )
 
 Progress = Callable[[float], None]
-
-
-@dataclass
-class _Task7:
-    """Its relations may be in any of the inputs, so its texts wait until all are read."""
-
-    texts: list[semeval.TextFile] = field(default_factory=list)
-    pairs: list[tuple[SourceFile, list[semeval.Pair]]] = field(default_factory=list)
 
 
 def read_corpus(
@@ -45,61 +38,88 @@ def read_corpus(
     *,
     skip_bad: bool = False,
     texts_only: bool = False,
+    column: str | None = None,
     progress: Progress | None = None,
 ) -> Corpus:
-    """Read files, folders and zips. `texts_only` passes over files that hold only annotations."""
+    """Read files, folders and zips. Any error fails the whole read, unless `skip_bad`.
+
+    `texts_only` passes over files that hold only annotations. `column` names the column or field
+    that holds the text, in tables and JSON.
+    """
     with ExitStack() as stack:
         groups = list(_groups(paths, stack))
-        if texts_only:
-            groups = [[file for file in files if not _annotates(file)] for files in groups]
-        return read_files(groups, skip_bad=skip_bad, texts_only=texts_only, progress=progress)
+        corpus = read_files(groups, texts_only=texts_only, column=column, progress=progress)
+    return accepted(corpus, skip_bad=skip_bad)
 
 
 def read_files(
     groups: Sequence[Sequence[SourceFile]],
     *,
-    skip_bad: bool = False,
     texts_only: bool = False,
+    column: str | None = None,
     progress: Progress | None = None,
 ) -> Corpus:
-    """Files pair up within their group. One bad file fails the whole read, unless `skip_bad`."""
+    """All that can be read, with the errors among its problems. Files pair up within a group."""
     corpus = Corpus()
-    configs = [file for files in groups for file in files if file.suffix == ".conf"]
+    configs = [file for file in within_limits(chain(*groups)) if _is_config(file)]
     for file in _named(configs, "annotation.conf"):
-        with _noting_errors(corpus):
+        with corpus.noting_errors():
             corpus.schema = merge_schemas(corpus.schema, brat_config.read_types(file))
+    declared = corpus.schema
+    if texts_only:
+        groups = [[file for file in files if not _annotates(file)] for files in groups]
     bundles = [bundle for files in groups for bundle in _bundles(files)]
-    task7 = _Task7()
-    for done, bundle in enumerate(bundles, 1):
-        with _noting_errors(corpus):
-            found = _read_bundle(bundle, corpus, task7)
-            corpus.documents += [_checked(document, bundle[0]) for document in found]
+    recogniser = Recogniser(corpus, column)
+    for done, (file, *annotation_files) in enumerate(bundles, 1):
+        with corpus.noting_errors():
+            if _annotates(file):
+                raise file.error(None, f"Its text, {basename(file.stem)}.txt, is missing.")
+            _add(corpus, *recogniser.read(file, annotation_files, alone=len(bundles) == 1))
         if progress:
             progress(done / len(bundles))
-    for file, pairs in () if texts_only else task7.pairs:
-        with _noting_errors(corpus):
-            semeval.attach(file, pairs, task7.texts)
-    for texts in task7.texts:
-        with _noting_errors(corpus):
-            corpus.documents += [_checked(document, texts.file) for document in texts.documents()]
-            corpus.schema = merge_schemas(corpus.schema, semeval.SCHEMA)
-    corpus.schema = observe(corpus.schema, (document.items for document in corpus.documents))
-    for name, apply in (
-        ("visual.conf", brat_config.with_looks),
-        ("kb_shortcuts.conf", brat_config.with_keys),
-    ):
-        for file in _named(configs, name):
-            with _noting_errors(corpus):
-                corpus.schema = apply(corpus.schema, file)
-
-    errors = [problem for problem in corpus.problems if problem.error]
-    if errors and not (skip_bad and corpus.documents):
-        raise BadFilesError(*errors)
-    if not corpus.documents and not _named(configs, "annotation.conf"):
-        reason = f"{corpus.problems[0]} " if corpus.problems else ""
-        raise UserError(f"No documents were found. {reason}{_WHAT_IS_READ}")
+    for file, pairs in () if texts_only else recogniser.semeval_pairs:
+        with corpus.noting_errors():
+            semeval.attach(file, pairs, recogniser.semeval_texts)
+    for texts in recogniser.semeval_texts:
+        _add(corpus, "SemEval-2018 Task 7", texts.documents())
+        corpus.schema = merge_schemas(corpus.schema, semeval.SCHEMA)
+    _settle_schema(corpus, declared, configs)
     corpus.documents = _distinct(corpus)
     return corpus
+
+
+def accepted(corpus: Corpus, *, skip_bad: bool) -> Corpus:
+    if (errors := corpus.errors()) and not (skip_bad and corpus.documents):
+        raise BadFilesError(*errors)
+    if not corpus.documents and corpus.schema == Schema():
+        reason = str(corpus.problems[-1]) if corpus.problems else ""
+        advice = "Name it with --column." if corpus.columns else _WHAT_IS_READ
+        raise UserError(" ".join(filter(None, ("No documents were found.", reason, advice))))
+    return corpus
+
+
+def _add(corpus: Corpus, format_name: str, documents: Iterable[Document]) -> None:
+    for document in documents:
+        if fault := limits.fault_in(document):
+            file, line, _ = document.source or Source(document.name)
+            corpus.problems.append(Problem(file, line, fault))
+        else:
+            corpus.documents.append(document)
+            corpus.formats[format_name] += 1
+
+
+def _settle_schema(corpus: Corpus, declared: Schema, configs: Sequence[SourceFile]) -> None:
+    schema = observe(corpus.schema, (document.items for document in corpus.documents))
+    corpus.schema = with_labels(schema, corpus.labels)
+    if declared.spans and (others := sorted(schema.type_names() - declared.type_names())):
+        message = (
+            f"It does not declare {', '.join(others)}, which the annotations use. They arrive."
+        )
+        corpus.remark(_named(configs, "annotation.conf")[0].name, None, message)
+    for name, apply in brat_looks.READERS.items():
+        for file in _named(configs, name):
+            with corpus.noting_errors():
+                corpus.schema = apply(corpus.schema, file)
 
 
 def _groups(paths: Sequence[Path], stack: ExitStack) -> Iterator[list[SourceFile]]:
@@ -128,7 +148,7 @@ def _with_inherited_config(files: list[SourceFile], folder: Path) -> list[Source
     if not any(file.suffix in _BRAT_SUFFIXES for file in files):
         return files
     folder = folder.resolve()
-    for name in set(brat_config.CONFIG_NAMES) - {file.name.lower() for file in files}:
+    for name in set(_CONFIG_NAMES) - {file.name.lower() for file in files}:
         candidates = (parent / name for parent in (folder, *folder.parents))
         if found := next((path for path in candidates if path.is_file()), None):
             files.append(file_on_disk(found, str(found)))
@@ -137,6 +157,10 @@ def _with_inherited_config(files: list[SourceFile], folder: Path) -> list[Source
 
 def _named(files: Sequence[SourceFile], name: str) -> list[SourceFile]:
     return [file for file in files if basename(file.name.replace("\\", "/")).lower() == name]
+
+
+def _is_config(file: SourceFile) -> bool:
+    return file.suffix == ".conf" and any(_named([file], name) for name in _CONFIG_NAMES)
 
 
 def _annotates(file: SourceFile) -> bool:
@@ -154,80 +178,29 @@ def _bundles(files: Sequence[SourceFile]) -> Iterator[list[SourceFile]]:
         else:
             yield [file]
     for file in files:
-        if not _annotates(file) and file.suffix != ".conf":
+        if not _annotates(file) and not _is_config(file):
             yield [file, *annotations[file.stem]] if file.suffix == ".txt" else [file]
-
-
-def _read_bundle(bundle: Sequence[SourceFile], corpus: Corpus, task7: _Task7) -> list[Document]:
-    file, *annotation_files = bundle
-    if _annotates(file):
-        raise file.error(None, f"Its text, {basename(file.stem)}.txt, is missing.")
-    if (text := _text_to_read(file)) is not None:
-        name = safe_name(file.stem)
-        if annotation_files:
-            return [Document(name, text, brat.read_annotations(text, annotation_files, corpus))]
-        if semeval.looks_like_texts(text):
-            task7.texts.append(semeval.read_texts(file, text))
-            return []
-        if semeval.looks_like_relations(text):
-            task7.pairs.append((file, semeval.read_pairs(file, text)))
-            return []
-        if semeval.looks_like_dev_list(text):
-            corpus.remark(file.name, None, "It only lists text ids, and was passed over.")
-            return []
-        if file.suffix in jsonl.SUFFIXES or jsonl.looks_like_jsonl(text):
-            return jsonl.read_jsonl(file, text, corpus)
-        if file.suffix in iob.SUFFIXES or iob.looks_like_iob(text):
-            return iob.read_iob(file, text, corpus)
-        if file.suffix == ".txt":
-            return [Document(name, text)]
-    corpus.remark(file.name, None, "It is in no known format, and was passed over.")
-    return []
-
-
-def _text_to_read(file: SourceFile) -> str | None:
-    """Being unreadable is an error only where the extension promises a known format."""
-    if file.suffix in _READ_SUFFIXES:
-        return file.text()
-    if file.suffix in _SNIFFED_SUFFIXES:
-        with suppress(BadFilesError):
-            return file.text()
-    return None
-
-
-def _checked(document: Document, file: SourceFile) -> Document:
-    if len(document.text) > limits.MAX_DOCUMENT_LENGTH:
-        limit = f"{limits.MAX_DOCUMENT_LENGTH:,} characters"
-        raise file.error(None, f"It has a document of over {limit}. Split it.")
-    longest = max(len(part.encode()) for part in document.name.split("/"))
-    if len(document.name) > limits.MAX_DOCUMENT_NAME_LENGTH or longest > limits.MAX_NAME_PART_BYTES:
-        raise file.error(None, f"The document name “{document.name[:40]}…” is too long.")
-    if (at := document.text.find("\x00")) >= 0:
-        message = f"{document.name} has a NUL character at offset {at}. Replace it with a space."
-        raise file.error(None, message)
-    return document
 
 
 def _distinct(corpus: Corpus) -> list[Document]:
     """A name and a text identify a document, so other annotations of the same need a new name."""
     seen: dict[tuple[str, str], Document] = {}
+    versions: defaultdict[tuple[str, str], set[object]] = defaultdict(set)
     for document in corpus.documents:
-        earlier = seen.get((document.name, document.text))
-        if earlier and document.items in (None, earlier.items):
+        key = document.name, document.text
+        if (earlier := seen.setdefault(key, document)) is document:
             continue
-        if earlier and earlier.items is not None:
-            names = (f"{document.name}~{number}" for number in count(2))
-            name = next(name for name in names if (name, document.text) not in seen)
-            message = f"It occurs twice with different annotations. The second is now {name}."
-            corpus.remark(document.name, None, message)
-            document = replace(document, name=name)
-        seen[document.name, document.text] = document
+        known = versions[key]
+        known.add(earlier.items)
+        if earlier.items is None or document.items is None or document.items in known:
+            kept = document if earlier.items is None else earlier
+            seen[key] = replace(kept, meta={**document.meta, **earlier.meta})
+            continue
+        known.add(document.items)
+        names = (f"{document.name}~{number}" for number in count(len(known - {None})))
+        name = next(name for name in names if (name, document.text) not in seen)
+        file, line, _ = document.source or Source(document.name)
+        message = f"{document.name} comes again with other annotations, and is now {name}."
+        corpus.remark(file, line, message)
+        seen[name, document.text] = replace(document, name=name)
     return list(seen.values())
-
-
-@contextmanager
-def _noting_errors(corpus: Corpus) -> Iterator[None]:
-    try:
-        yield
-    except BadFilesError as error:
-        corpus.problems += error.problems

@@ -13,9 +13,10 @@ from defusedxml import DefusedXmlException
 from defusedxml.expatreader import DefusedExpatParser
 
 from mlcore.annotations import MAX_NAME_LENGTH, Relation, Span
-from mlcore.documents import UNTYPED, Document
+from mlcore.documents import UNTYPED, Document, Source
 from mlcore.formats import limits
 from mlcore.formats.corpus import BadFilesError
+from mlcore.formats.layers import trimmed
 from mlcore.formats.sources import SourceFile, numbered_lines, safe_name
 from mlcore.schema_templates import TEMPLATES
 
@@ -95,6 +96,7 @@ class TextFile:
                 text.text,
                 (*text.spans.values(), *text.relations()),
                 spans_only=not self.has_keys,
+                source=Source(self.file.name),
             )
             for text in self.texts
         ]
@@ -139,7 +141,7 @@ class _Handler(ContentHandler):
     def startElement(self, name: str, attrs: AttributesImpl) -> None:
         key = attrs.get("id", "").strip()
         if len(self.open) >= limits.MAX_NESTING:
-            raise self.error(f"Its elements are nested over {limits.MAX_NESTING} deep.")
+            raise self.error(limits.TOO_DEEP)
         if name in ("text", "entity") and not safe_name(key):
             raise self.error(f"This <{name}> has no id.")
         if name == "text":
@@ -181,14 +183,14 @@ class _Handler(ContentHandler):
     def _text(self, name: str) -> _Text:
         raw = "".join(self.pieces)
         cuts = zip([0, *self.breaks], [*self.breaks, len(raw)], strict=True)
-        parts = [(a, b) for a, b in (_trimmed(raw, *cut) for cut in cuts) if a < b]
+        parts = [(a, b) for a, b in (trimmed(raw, *cut) for cut in cuts) if a < b]
         ends, shifts, length = [end for _, end in parts], [], 0
         for start, end in parts:
             shifts.append(length - start)
             length += end - start + 1
         spans = {}
         for number, (key, extent) in enumerate(self.entities.items(), 1):
-            start, end = _trimmed(raw, *extent)
+            start, end = trimmed(raw, *extent)
             if start == end:
                 raise self.error(f"The entity {key} holds no text.")
             shift = shifts[bisect_left(ends, end)]
@@ -197,12 +199,6 @@ class _Handler(ContentHandler):
                 id=f"T{number}", type="Entity", origin="imported", fragments=fragments
             )
         return _Text(name, "\n".join(raw[start:end] for start, end in parts), spans)
-
-
-def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
-    part = text[start:end]
-    start += len(part) - len(part.lstrip())
-    return start, start + len(part.strip())
 
 
 def read_pairs(file: SourceFile, text: str) -> list[Pair]:

@@ -21,6 +21,7 @@ _JUNK = {"__macosx", "thumbs.db", "desktop.ini"}
 # These hide in plain ASCII, and would turn a formula such as ~{abcd~} into other letters.
 _LIKE_ASCII = ("hz", "utf-7")
 _UTF8_NAME_FLAG = 0x800
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -30,7 +31,7 @@ class SourceFile:
 
     name: str
     size: int
-    read: Callable[[], bytes]
+    open: Callable[[], IO[bytes]]
 
     @property
     def stem(self) -> str:
@@ -40,23 +41,33 @@ class SourceFile:
     def suffix(self) -> str:
         return splitext(self.name)[1].lower()
 
-    def text(self) -> str:
+    def text(self, most_bytes: int = limits.MAX_FILE_BYTES) -> str:
         try:
-            data = self.read()
-        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            # With no size to stop at, zipfile inflates an entry that lies about its own in full.
+            with self.open() as stream:
+                data = stream.read(min(self.size or most_bytes, most_bytes) + 1)
+        except (
+            OSError,
+            EOFError,
+            RuntimeError,
+            ValueError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
             raise self.error(None, f"It cannot be read ({error}).") from error
         # Not charset-normalizer: it takes valid UTF-8 that is rich in symbols for a code page.
         encoding = chardet.detect(
             data,
-            max_bytes=len(data) + 1,
+            max_bytes=most_bytes if len(data) > most_bytes else len(data) + 1,
             prefer_superset=True,
             no_match_encoding=None,
             exclude_encodings=_LIKE_ASCII,
         )["encoding"]
         if encoding is None:
-            raise self.error(None, "It is not text. Save it as plain text in UTF-8.")
+            cause = "It has a NUL byte, or is not text" if b"\0" in data else "It is not text"
+            raise self.error(None, f"{cause}. Save it as plain text in UTF-8.")
         try:
-            return data.decode(encoding)
+            return data.decode(encoding, "ignore" if len(data) > most_bytes else "strict")
         except UnicodeError as error:
             raise self.error(None, f"It is damaged {encoding}. Save it again in UTF-8.") from error
 
@@ -70,7 +81,7 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def file_on_disk(path: Path, name: str) -> SourceFile:
-    return SourceFile(name, path.stat().st_size, path.read_bytes)
+    return SourceFile(name, path.stat().st_size if path.exists() else 0, lambda: path.open("rb"))
 
 
 def files_in_folder(folder: Path) -> list[SourceFile]:
@@ -80,14 +91,14 @@ def files_in_folder(folder: Path) -> list[SourceFile]:
 
 def _walk(folder: Path, prefix: str, within: tuple[Path, ...]) -> Iterator[SourceFile]:
     """Path.rglob would pass over linked and unreadable folders, and broken links, in silence."""
+    if len(within) > limits.MAX_NESTING:
+        raise BadFilesError(Problem(f"{prefix[:60]}…", None, limits.TOO_DEEP))
     for path in folder.iterdir():
         name = prefix + path.name
         if _is_junk(path.name):
             continue
-        if path.is_file():
+        if path.is_file() or not path.exists():
             yield file_on_disk(path, name)
-        elif not path.exists():
-            yield SourceFile(name, 0, path.read_bytes)
         elif path.is_dir():
             real = path.resolve()
             if not any(outer.is_relative_to(real) for outer in within):
@@ -100,9 +111,12 @@ def files_in_zip(source: Path | IO[bytes], label: str, stack: ExitStack) -> list
         archive = stack.enter_context(zipfile.ZipFile(source))
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise BadFilesError(Problem(label, None, "It is not a zip, or is damaged.")) from error
-    # zipfile never gives more than an entry's declared size, so checking that size is enough.
+    # zipfile cannot bound how much the other methods unpack at once.
+    if any(entry.compress_type not in _ZIP_METHODS for entry in archive.infolist()):
+        message = "It is compressed in an unusual way. Zip it again with the default method."
+        raise BadFilesError(Problem(label, None, message))
     files = (
-        SourceFile(safe_name(_name_of(entry)), entry.file_size, partial(archive.read, entry))
+        SourceFile(safe_name(_name_of(entry)), entry.file_size, partial(archive.open, entry))
         for entry in archive.infolist()
         if not entry.filename.endswith(("/", "\\"))
     )
@@ -130,6 +144,8 @@ def within_limits(files: Iterable[SourceFile]) -> Iterator[SourceFile]:
         total += file.size
         if file.size > limits.MAX_FILE_BYTES:
             raise file.error(None, f"It is over {limits.MAX_FILE_BYTES >> 20} MB. Split it.")
+        if file.name.count("/") > limits.MAX_NESTING:
+            raise BadFilesError(Problem(f"{file.name[:60]}…", None, limits.TOO_DEEP))
         if count > limits.MAX_FILES or total > limits.MAX_TOTAL_BYTES:
             raise UserError(
                 f"The input is over {limits.MAX_FILES:,} files or "

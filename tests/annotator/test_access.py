@@ -27,13 +27,19 @@ LEAST_ROLE = {
         f"projects/<int:project_id>/{end}": role
         for role, ends in {
             "annotator": ["", "next/", "documents/<int:document_id>/", "schema/"],
-            "reviewer": ["export/", "export/<int:job_id>/", "jobs/<int:job_id>/cancel/"],
+            "reviewer": [
+                "export/",
+                "export/<int:job_id>/",
+                "jobs/<int:job_id>/cancel/",
+                "jobs/<int:job_id>/list/",
+            ],
             "admin": [
                 "schema/template/",
                 "schema/<slug:section>/",
                 "members/",
                 "members/<int:user_id>/",
                 "import/",
+                "import/<int:job_id>/",
                 "models/",
                 "models/<int:number>/activate/",
                 "settings/",
@@ -58,6 +64,11 @@ def test_a_url_opens_to_its_role_and_those_above(
 ):
     export = jobs.enqueue(project, Job.Kind.EXPORT, {"format": "iob"})
     runner.run(export.pk)
+    if "list" in route:
+        export.refresh_from_db()
+        Job.objects.update(result={"listing": export.result["file"]})
+    if "import/<" in route:
+        Job.objects.update(kind=Job.Kind.PREVIEW, state=Job.State.CANCELLED)
     if "activate" in route:
         ModelVersion.objects.create(project=project, number=1)
     values = {

@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
-from annotator.models import SuggestionSet
-from annotator.services import gold, importing
+from annotator.models import Edit, SuggestionSet
+from annotator.services import gold, importing, projects
 from mlcore.annotations import Span
 from mlcore.documents import Document
 from mlcore.formats import Corpus, read_corpus
@@ -45,15 +47,98 @@ def test_partial_gold_is_complete_for_nothing(project):
     assert [d.complete_for for d in gold.gold_documents(project)] == [None, frozenset()]
 
 
-def test_an_import_that_fails_midway_leaves_nothing(project, monkeypatch):
+def test_an_import_that_fails_midway_leaves_no_document_without_its_annotations(
+    project, monkeypatch
+):
     def full_disk(*rows):
         raise OSError("No space left on device")
 
     monkeypatch.setattr(SuggestionSet.objects, "bulk_create", full_disk)
     with pytest.raises(OSError, match="No space"):
         importing.import_corpus(project, corpus("lead", "Lead sinks.", "Metal"))
-    project.refresh_from_db()
-    assert (project.documents.count(), project.schema.span_type("Metal")) == (3, None)
+    assert project.documents.count() == 3
+
+
+def test_a_members_work_is_kept_unless_asked_and_then_stays_in_the_log(
+    project, annotator, documents
+):
+    own = {"kind": "span", "id": "x", "type": "Task", "fragments": [[5, 10]]}
+    annotator.edit(documents.zinc, 0, (None, own))
+    zinc = corpus("zinc", "Zinc melts.")
+    report = importing.import_corpus(project, zinc, member=annotator.user)
+    assert report.remarks == ["zinc already has other work by annotator, which was kept."]
+    assert annotator.fetch(documents.zinc)["entries"] == [own]
+    importing.import_corpus(project, zinc, member=annotator.user, replace=True)
+    assert [entry["type"] for entry in annotator.fetch(documents.zinc)["entries"]] == ["Material"]
+    assert json.loads(Edit.objects.last().operations_json)[0]["before"] == own
+    assert annotator.finish(documents.zinc, 1).status_code == 409
+
+
+def test_a_tab_open_on_the_gold_cannot_finish_work_imported_since(project, reviewer, documents):
+    seen = reviewer.fetch(documents.tin)["revision"]
+    importing.import_corpus(project, corpus("tin", "Tin cries.", "Task"), member=reviewer.user)
+    assert reviewer.finish(documents.tin, seen, replace_gold=True).status_code == 409
+
+
+def test_metadata_is_added_to_and_never_changed(project, documents):
+    for meta in ({"year": 1}, {"year": 2, "doi": "x"}):
+        report = importing.import_corpus(
+            project, Corpus([Document("tin", "Tin cries.", meta=meta)])
+        )
+    assert report.remarks == ["tin keeps the year that it already has."]
+    assert next(gold.gold_documents(project)).meta == {"year": 1, "doi": "x"}
+
+
+def imported(project, folder, lines, config=None):
+    (folder / "a.txt").write_text("Cu film melts")
+    (folder / "a.ann").write_text("\n".join(["T1\tMaterial 0 2\tCu", *lines]))
+    if config:
+        (folder / "annotation.conf").write_text("\n".join(config))
+    return importing.import_corpus(project, read_corpus([folder]), gold=True, replace=True)
+
+
+def test_a_later_import_adds_values_to_an_attribute_that_nobody_declared(project, tmp_path):
+    imported(project, tmp_path, ["A1\tPurity T1 Low"])
+    assert imported(project, tmp_path, ["A1\tPurity T1 High"]).new_types == ["Purity=High"]
+    assert project.schema.attributes[0].values == ("Low", "High")
+
+
+def test_what_breaks_the_schema_arrives_and_is_named_with_its_line(db, tmp_path):
+    config = [
+        *("[entities]", "Material", "Part", "[relations]", "In\tArg1:Part, Arg2:Material"),
+        "<OVERLAP>\tArg1:Part, Arg2:Material, <OVL-TYPE>:contain",
+        *("[events]", "Melt\tTheme:Material", "[attributes]", "Purity\tArg:Material, Value:Low"),
+    ]
+    lines = [
+        "T2\tPart 0 7",
+        "T3\tMelt 8 13",
+        "R1\tIn Arg1:T1 Arg2:T2",
+        "E1\tMelt:T3",
+        "A1\tPurity T1 High",
+    ]
+    report = imported(project := projects.create("Films"), tmp_path, lines, config)
+    assert [remark.replace(" arrives, but breaks the schema", "") for remark in report.remarks] == [
+        "a.ann, line 1: T1: Material may not overlap Part in this way.",
+        "a.ann, line 4: R1: In is not allowed from Material to Part.",
+        "a.ann, line 5: E1: Melt needs at least 1 Theme.",
+        "a.ann, line 6: A1: Purity cannot have the value “High”.",
+    ]
+    assert len(next(gold.gold_documents(project)).items) == 6
+
+
+def test_rules_that_the_project_does_not_take_are_named(project, tmp_path):
+    report = imported(project, tmp_path, [], ["[relations]", "Hyponym-of\tArg1:Task, Arg2:Process"])
+    assert "other rules for Hyponym-of" in report.remarks[0]
+
+
+def test_untyped_pairs_arrive_as_suggestions_beside_gold_spans(project, reviewer, tmp_path):
+    xml = '<text id="a"><entity id="a.1">Cu</entity> <entity id="a.2">film</entity></text>'
+    (tmp_path / "t.xml").write_text(xml)
+    (tmp_path / "pairs.txt").write_text("(a.1,a.2)")
+    importing.import_corpus(project, read_corpus([tmp_path]), gold=True)
+    state = reviewer.fetch(project.documents.get(name="a"))
+    assert [entry["kind"] for entry in state["entries"]] == ["span", "span"]
+    assert state["suggestions"]["items"][-1]["type"] == "Untyped-pair"
 
 
 def test_gold_that_stays_partial_or_complete_against_the_options_is_reported(project):

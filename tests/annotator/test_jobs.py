@@ -80,14 +80,10 @@ def test_an_export_is_downloaded_and_removed_after_its_time(project, job, review
     assert not default_storage.exists(job.result["file"])
 
 
-def test_a_bad_upload_names_its_file_and_line_and_imports_nothing(project, admin):
-    contents = {"good.txt": b"Fine.", "bad.txt": b"Lead", "bad.ann": b"\nT1\tM 0 9\tLead"}
-    files = [SimpleUploadedFile(name, content) for name, content in contents.items()]
-    admin.post(f"/projects/{project.pk}/import/", {"files": files, "becomes": "gold"})
-    assert "No worker is running" in admin.get(f"/projects/{project.pk}/import/").text
-    runner.run(Job.objects.get().pk)
-    assert "bad.ann, line 2: T1" in admin.get(f"/projects/{project.pk}/import/").text
-    assert project.documents.count() == 3
+def test_a_preview_says_when_no_worker_will_make_it(project, admin):
+    files = [SimpleUploadedFile("a.txt", b"Fine.")]
+    page = admin.post(f"/projects/{project.pk}/import/", {"files": files}, follow=True)
+    assert "No worker is running" in page.text
 
 
 def test_the_editor_is_told_why_there_are_no_suggestions(project, annotator, documents):

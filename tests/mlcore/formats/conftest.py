@@ -1,5 +1,6 @@
 import pytest
 
+from mlcore.annotations import references_of, spans_of
 from mlcore.formats import read_corpus
 
 
@@ -20,3 +21,17 @@ def folder_of(tmp_path):
 @pytest.fixture
 def read(folder_of):
     return lambda files, **options: read_corpus([folder_of(files)], **options)
+
+
+@pytest.fixture
+def said():
+    """A document's items as tuples of their type and the words that they point to."""
+
+    def describe(document):
+        words = {span.id: span.quote(document.text) for span in spans_of(document.items)}
+        return [
+            (item.type, *(words[key] for key in references_of(item) or [item.id]))
+            for item in document.items
+        ]
+
+    return describe

@@ -1,9 +1,10 @@
 import pytest
 
 from mlcore.annotations import Event, Note, Relation, Span
+from mlcore.documents import Document
 from mlcore.formats import BadFilesError, read_corpus, write_corpus
 from mlcore.formats.brat import write_annotations
-from mlcore.formats.corpus import Losses
+from mlcore.formats.losses import Losses
 
 TEXT = "Cu and Ni films melt. Copper flows."
 EVERY_KIND = """\
@@ -28,7 +29,7 @@ def edges(corpus):
 
 def test_every_kind_of_line_comes_back_as_it_was(read):
     (document,) = read({"a.txt": TEXT, "a.ann": EVERY_KIND}).documents
-    assert write_annotations(document.text, document.items, Losses()) == EVERY_KIND
+    assert write_annotations(document, Losses()) == EVERY_KIND
 
 
 def test_a_missing_ann_is_unannotated_and_an_empty_one_is_nothing_to_mark(read):
@@ -53,9 +54,11 @@ def test_a1_and_a2_are_read_together(read):
         ("25 °C µ Iron rusts.", "10 14", (8, 12), "UTF-8"),
     ],
 )
-def test_the_quoted_text_decides_how_offsets_count(read, text, offsets, expected, remark):
+def test_the_quoted_text_decides_how_offsets_count(read, tmp_path, text, offsets, expected, remark):
     corpus = read({"a.txt": text, "a.ann": f"T1\tMetal {offsets}\tIron\n"})
     assert edges(corpus) == [(expected,)]
+    write_corpus(corpus.documents, corpus.schema, tmp_path / "out", "brat")
+    assert (tmp_path / "out/a.txt").read_bytes() == text.removeprefix("\ufeff").encode()
     assert corpus.documents[0].text == text.removeprefix("\ufeff")
     assert [remark in problem.message for problem in corpus.problems] == ([True] if remark else [])
 
@@ -78,6 +81,11 @@ def test_an_ann_as_people_save_it_reads_the_same(read, annotations):
 )
 def test_utf8_text_is_never_changed(read, text):
     assert read({"a.txt": text}).documents[0].text == text
+
+
+def test_offsets_after_a_joined_emoji_and_a_combining_accent_slice_their_words(read, said):
+    corpus = read({"a.txt": "👩‍🔬 cafe\u0301 Iron", "a.ann": "T1\tM 10 14\tIron"})
+    assert (said(corpus.documents[0]), corpus.problems) == ([("M", "Iron")], [])
 
 
 def test_windows_text_is_decoded(read):
@@ -125,7 +133,7 @@ def test_a_bad_line_is_refused_with_its_file_and_number(read, line, cause):
 def test_a_span_over_a_line_break_is_written_as_trimmed_fragments():
     span = Span(id="T1", type="P", fragments=((0, 15),))
     assert (
-        write_annotations("laser\r\nablation", [span], Losses())
+        write_annotations(Document("a", "laser\r\nablation", (span,)), Losses())
         == "T1\tP 0 5;7 15\tlaser ablation\n"
     )
 
@@ -139,14 +147,14 @@ def test_editor_ids_get_numbers_that_imported_ones_do_not_hold():
         Event(id="T7", type="M", trigger="x9f"),
         Note(id="n", type="AnnotatorNotes", target="s12", text="two\nlines"),
     ]
-    assert write_annotations(TEXT, items, losses).splitlines() == [
+    assert write_annotations(Document("a", TEXT, items), losses).splitlines() == [
         "T2\tM 7 9\tNi",
         "T1\tM 0 2\tCu",
         "R1\tIs Arg1:T2 Arg2:T1",
         "E1\tM:T2",
         "#1\tAnnotatorNotes R1\ttwo lines",
     ]
-    assert losses.total() == 1
+    assert losses.counts.total() == 1
 
 
 def test_wet_lab_comes_back_whole(corpora, tmp_path):
@@ -155,5 +163,7 @@ def test_wet_lab_comes_back_whole(corpora, tmp_path):
     assert [(problem.file, problem.line) for problem in corpus.problems] == [
         ("protocol_352.ann", 97)
     ]
+    (protocol,) = (document for document in corpus.documents if document.name == "protocol_94")
+    assert "T80" in {item.id for item in protocol.items}
     write_corpus(corpus.documents, corpus.schema, tmp_path / "out.zip", "brat")
     assert set(read_corpus([tmp_path / "out.zip"]).documents) == set(corpus.documents)

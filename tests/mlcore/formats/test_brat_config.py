@@ -1,7 +1,7 @@
 import pytest
 
 from mlcore.formats import BadFilesError, read_corpus, write_corpus
-from mlcore.schema import AttributeType, Ends, Role
+from mlcore.schema import AttributeType, Ends, Overlap, Role
 
 FILES = {
     "annotation.conf": """\
@@ -87,6 +87,31 @@ def test_a_written_configuration_reads_back_the_same(read, tmp_path):
 def test_a_bad_declaration_names_its_file_and_line(read, config):
     with pytest.raises(BadFilesError, match=r"^annotation\.conf, line 2: "):
         read({"annotation.conf": config, "a.txt": "Zinc."})
+
+
+def test_hierarchies_overlap_rules_and_what_only_brat_uses_are_written_back(read, tmp_path):
+    lines = {
+        "annotation.conf": [
+            *("[entities]", "!Things", "\tMetal", "\t\tAlloy", "\tOxide", "Device", "[relations]"),
+            "<OVERLAP>\tArg1:Metal, Arg2:Device|Oxide, <OVL-TYPE>:contain|equal",
+            *("!Links", "\tCoats\tArg1:Metal, Arg2:Device", "[events]", "[attributes]"),
+        ],
+        "visual.conf": [
+            *("[labels]", "Oxide | Metal oxide | MOx | Ox", "Theme | Theme | Th", "[drawing]"),
+            *("SPAN_DEFAULT\tborderColor:darken", "Metal\tfgColor:white, bgColor:#112233"),
+            *("Negated\tbox:crossed", "[options]", "Visual\tarcBundle:all"),
+        ],
+        "kb_shortcuts.conf": ["M\tMetal", "Ctrl-O\tOxide"],
+        "tools.conf": ["[options]", "Sentences\tsplitter:newline"],
+    }
+    corpus = read({name: "\n".join(content) for name, content in lines.items()})
+    assert corpus.schema.span_type("Alloy").parents == ("!Things", "Metal")
+    ends = Ends(sources=("Metal",), targets=("Device", "Oxide"))
+    assert corpus.schema.overlaps == (Overlap(ends=ends, ways=("contain", "equal")),)
+    write_corpus([], corpus.schema, tmp_path / "out", "brat")
+    written = {name: (tmp_path / "out" / name).read_text().splitlines() for name in lines}
+    assert list(filter(None, written["annotation.conf"])) == lines["annotation.conf"]
+    assert [line for name in lines for line in lines[name] if line not in written[name]] == []
 
 
 def test_types_seen_in_data_rank_links_but_forbid_none(read):

@@ -1,3 +1,5 @@
+import json
+import tracemalloc
 import zipfile
 
 import pytest
@@ -63,9 +65,50 @@ def test_jsonl_whose_text_was_changed_after_export_is_refused(read, tmp_path):
         read_corpus([out])
 
 
-def test_fields_of_foreign_jsonl_are_not_dropped_in_silence(read):
-    corpus = read({"a.jsonl": '{"text": "Cu", "label": [[0, 2, "M"]]}'})
-    assert corpus.remarks() == ["a.jsonl, line 1: Not read: the fields label."]
+def test_the_limits_hold_for_all_the_inputs_together(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_FILES", 3)
+    paths = [zipped(tmp_path / f"{n}.zip", {"a.txt": "Cu", "b.txt": "Ni"}) for n in range(2)]
+    with pytest.raises(UserError, match="over 3 files"):
+        read_corpus(paths)
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a.txt": "Zinc melts. " * 500_000}, "over 5,000,000 characters"),
+        ({"a/" * 101 + "a.txt": "Cu"}, "nested over 100 deep"),
+        ({"a.jsonl": '{"text": "Cu", "m": ' + "[" * 150 + "]" * 150 + "}"}, "nested over 100 deep"),
+        ({"a.jsonl": '{"text": "Cu", "m": ' + "[" * 99_999}, "nested over 100 deep"),
+        ({"a.jsonl": '{"format": 2, "text": "Cu"}'}, "A newer Glossator"),
+        ({"a.csv": "id,text\n" + "1," * 1001}, "line 2: It has over 1,000 columns"),
+        ({"a.zip": "PK"}, "A zip inside a zip"),
+    ],
+    ids=range(7),
+)
+def test_input_past_a_limit_is_refused(tmp_path, files, cause):
+    with pytest.raises(UserError, match=cause):
+        read_corpus([zipped(tmp_path / "in.zip", files)])
+
+
+def test_a_zip_that_lies_about_its_size_is_not_inflated(tmp_path):
+    size = 50_000_000
+    path = zipped(tmp_path / "in.zip", {"a.txt": "a" * size})
+    path.write_bytes(path.read_bytes().replace(size.to_bytes(4, "little"), b"\x09\0\0\0"))
+    tracemalloc.start()
+    with pytest.raises(UserError, match="cannot be read"):
+        read_corpus([path])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < size / 10
+
+
+def test_no_name_in_an_archive_or_a_record_leaves_the_folder_of_an_export(tmp_path):
+    names = ["../../a", "/etc/b", "C:\\..\\c", "x/../../d"]
+    files = {f"{name}.txt": "Cu" for name in names}
+    files["e.jsonl"] = "\n".join(json.dumps({"name": name, "text": "Ni"}) for name in names)
+    corpus = read_corpus([zipped(tmp_path / "in.zip", files)])
+    write_corpus(corpus.documents, corpus.schema, out := tmp_path / "one/two/out", "brat")
+    assert len(list(out.rglob("*.txt"))) == len(list(tmp_path.rglob("*.txt"))) == 8
 
 
 def test_documents_that_share_a_name_all_arrive_and_all_leave(folder_of, tmp_path):

@@ -2,9 +2,9 @@ import pytest
 
 from mlcore.annotations import Relation, Span
 from mlcore.documents import Document
-from mlcore.formats import BadFilesError
-from mlcore.formats.corpus import Losses
+from mlcore.formats import BadFilesError, read_corpus, write_corpus
 from mlcore.formats.iob import write_iob
+from mlcore.formats.losses import Losses
 
 
 def written(text, *fragments, losses=None):
@@ -35,11 +35,16 @@ def test_tokens_split_at_span_edges_and_sentences_never_split_a_span(text, span,
 
 
 def test_what_the_format_cannot_hold_is_counted():
-    losses = Losses()
+    losses = Losses((listed := []).append)
     tags = written("Cu and Ni films", ((0, 2), (10, 15)), ((7, 9),), ((7, 15),), losses=losses)
     assert tags == ["Cu/O", "and/O", "Ni/B-M", "films/I-M", "|"]
     write_iob(Document("a", "", (Relation(id="R1", type="Is", source="a", target="b"),)), losses)
-    assert losses == {"discontinuous spans": 1, "nested or overlapping spans": 1, "relations": 1}
+    assert losses.counts == {
+        "discontinuous spans": 1,
+        "nested or overlapping spans": 1,
+        "relations": 1,
+    }
+    assert listed[0] == "a: M “Cu films” 0-2;10-15 (discontinuous spans)"
 
 
 @pytest.mark.parametrize(
@@ -50,9 +55,16 @@ def test_what_the_format_cannot_hold_is_counted():
         "Cu NN I-NP I-M\nNi NN I-NP B-M\nfilm NN I-NP I-M\nmelts VB I-VP I-P",
         "Cu S-M\r\nNi B-M\r\nfilm E-M\r\nmelts S-P\r\n",
         "# a comment\ntoken\ttag\nCu\tu-M\nNi\tb-M \nfilm\tl-M\t\nmelts\tu-P\n\n\n",
+        "word,tag\nCu,B-M\nNi,B-M\nfilm,I-M\n,\nmelts,B-P\n",
+        '"Cu";"NN";"B-M"\n"Ni";"NN";"B-M"\n"film";"NN";"I-M"\n"melts";"VB";"B-P"\n',
+        "B-M\tCu\nB-M\tNi\nI-M\tfilm\nB-P\tmelts\n",
+        "Cu B-M NN 0.9\nNi B-M NN 0.8\nfilm I-M NN 1\nmelts B-P VB 1\n",
+        "1\tCu\tB-M\tO\n2\tNi\tB-M\tO\n3\tfilm\tI-M\tO\n4\tmelts\tO\tB-P\n",
+        "Cu\tB-P\tB-M\nNi\tB-M\tB-M\nfilm\tI-M\tI-M\nmelts\tB-P\tB-P\n",
+        "pos|tag|token\nNN|S-M|Cu\nNN|B-M|Ni\nNN|E-M|film\nVB|S-P|melts\n",
     ],
 )
-@pytest.mark.parametrize("name", ["a.iob", "a.txt", "a"])
+@pytest.mark.parametrize("name", ["a.iob", "a.txt", "a", "a.csv", "a.ner2"])
 def test_each_tag_scheme_and_layout_is_recognised(read, name, content):
     (document,) = read({name: content}).documents
     assert phrases(document) == [("M", "Cu"), ("M", "Ni film"), ("P", "melts")]
@@ -65,7 +77,13 @@ def test_the_last_sentence_arrives_however_the_file_ends(read, ending):
 
 
 @pytest.mark.parametrize(
-    "prose", ["Blood of type O", "Mice make B-cells", "We used E-beam\nand L-arginine\n"]
+    "prose",
+    [
+        "Blood of type O",
+        "Mice make B-cells",
+        "Our donors\nGroup\tO\n",
+        "We used E-beam\nand L-arginine\n",
+    ],
 )
 def test_prose_that_ends_like_a_tag_stays_text(read, prose):
     assert read({"a.txt": prose}).documents == [Document("a", prose)]
@@ -76,10 +94,10 @@ def test_a_line_without_a_tag_is_named(read):
         read({"a.iob": "Cu\tB-M\nmelts\n"})
 
 
-@pytest.mark.parametrize("first", ["Zinc\tB", "Zinc\tB-Thin film"])
+@pytest.mark.parametrize("first", ["Zinc\tB", "Zinc\tB-"])
 def test_a_first_token_with_a_faulty_tag_is_not_taken_for_a_heading(read, first):
     with pytest.raises(BadFilesError, match=r"^a\.iob, line 1: "):
-        read({"a.iob": f"{first}\nmelts\tO\n"})
+        read({"a.iob": f"{first}\nmelts\tB-P\n"})
 
 
 @pytest.mark.parametrize(
@@ -87,7 +105,35 @@ def test_a_first_token_with_a_faulty_tag_is_not_taken_for_a_heading(read, first)
     [
         ("1\tZinc\tB-M\n2\tmelts\tO\n\n1\t5\tO\n", "Zinc melts\n5\n"),
         ("1 CD O\n2 CD O\nmelt VB O\n", "1 2 melt\n"),
+        ('Sentence #,Word,Tag\nSentence: 1,Zinc,B-M\n,",",O\nSentence: 2,5,O\n', "Zinc ,\n5\n"),
+        ("7,Zinc,B-M\n7,melts,O\n7,,,O\n8,5,O\n", "Zinc melts ,\n5\n"),
+        ('"\tO\nZinc\tB-M\n"\tO\n#\tO\n', '" Zinc " #\n'),
+        ('"\t"\tO\nZinc\tNN\tB-M\n', '" Zinc\n'),
+        ('""""\tO\nZinc\tB-M\n', '" Zinc\n'),
+        ("-DOCSTART- O\n\ndocstart O\nZinc B-M\n", "docstart Zinc\n"),
     ],
 )
-def test_a_column_of_token_numbers_is_not_the_text(read, content, text):
+def test_numbering_and_quoting_are_not_the_text(read, content, text):
     assert read({"a.iob": content}).documents[0].text == text
+
+
+def test_tags_with_no_type_mark_entities(read):
+    (document,) = read({"a.tsv": "Ni\tB\nfilm\tI\nmelts\tO\n"}).documents
+    assert phrases(document) == [("Entity", "Ni film")]
+
+
+def test_iob_keeps_its_tokens_and_sentences_through_jsonl(read, tmp_path):
+    content = "-DOCSTART-\tO\n\nU.S.\tB-L\nX-ray\tO\n.\tO\nIt's\tO\n\nand\tO\n\n"
+    corpus = read({"a.iob": content})
+    write_corpus(corpus.documents, corpus.schema, tmp_path / "a.jsonl", "jsonl")
+    (document,) = read_corpus([tmp_path / "a.jsonl"]).documents
+    assert (write_iob(document, Losses()), document.spans_only) == (content, True)
+
+
+def test_bioes_with_a_column_for_each_type_holds_nested_spans():
+    spans = (
+        Span(id="a", type="P", fragments=((0, 15),)),
+        Span(id="b", type="M", fragments=((0, 2),)),
+    )
+    lines = write_iob(Document("a", "Ni film etching", spans), Losses(), bioes=True, columns="MP")
+    assert lines.splitlines()[2:5] == ["Ni\tS-M\tB-P", "film\tO\tI-P", "etching\tO\tE-P"]

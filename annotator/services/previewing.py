@@ -1,0 +1,83 @@
+"""What an import would do, found without changing anything."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from annotator.models import AnnotationSet, Document, Project
+from annotator.services import importing
+from mlcore.annotations import Attribute, Equivalence, Event, Note, Reference, Relation, Span
+from mlcore.formats import Corpus, Problem
+from mlcore.wording import counted
+
+_NOUNS = {
+    Span: "span",
+    Relation: "relation",
+    Equivalence: "equivalence set",
+    Event: "event",
+    Attribute: "attribute",
+    Reference: "reference",
+    Note: "note",
+}
+_SAMPLES = 3
+_SAMPLE_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Preview:
+    """`other_gold` counts the documents whose gold in the project differs from the files."""
+
+    formats: dict[str, int]
+    documents: int
+    annotated: int
+    already_there: int
+    other_gold: int
+    annotations: list[tuple[str, int]]
+    new_types: list[str]
+    columns: list[str]
+    samples: list[tuple[str, str]]
+    errors: int
+    remarked: int
+
+    def sentences(self) -> list[str]:
+        formats = ", ".join(f"{name} ({number:,})" for name, number in self.formats.items())
+        annotations = ", ".join(counted(number, noun) for noun, number in self.annotations)
+        return [
+            f"Format: {formats or 'none'}.",
+            f"{counted(self.documents, 'document')}: {self.annotated:,} annotated, "
+            f"{self.already_there:,} already in the project, {self.other_gold:,} with other gold.",
+            f"Annotations: {annotations or 'none'}.",
+            f"New types: {', '.join(self.new_types) or 'none'}.",
+        ]
+
+
+def preview(project: Project | None, corpus: Corpus) -> tuple[Preview, list[Problem]]:
+    """Also every problem, with errors first. With no project, it is as for a new one."""
+    before = (project or Project()).schema
+    schema = importing.grown(before, corpus)
+    already_there = other_gold = 0
+    present = project.documents.all() if project else Document.objects.none()
+    for batch in importing.batches(corpus.documents):
+        ids = importing.ids_among(present, batch)
+        annotated = {pk: batch[key] for key, pk in ids.items() if batch[key].items is not None}
+        already_there += len(ids)
+        for gold in AnnotationSet.objects.filter(document__in=annotated, annotator=None):
+            items = annotated[gold.document_id].as_gold_for(schema).items or ()
+            other_gold += not importing.same_annotations(gold.entries.values(), items)
+    kinds = Counter(
+        _NOUNS[type(item)] for document in corpus.documents for item in document.items or ()
+    )
+    problems = [*corpus.problems, *importing.schema_problems(schema, corpus)]
+    found = Preview(
+        formats=dict(corpus.formats),
+        documents=len(corpus.documents),
+        annotated=sum(document.items is not None for document in corpus.documents),
+        already_there=already_there,
+        other_gold=other_gold,
+        annotations=[(noun, kinds[noun]) for noun in _NOUNS.values() if kinds[noun]],
+        new_types=importing.new_names(before, schema),
+        columns=list(corpus.columns),
+        samples=[(d.name, d.text[:_SAMPLE_LENGTH]) for d in corpus.documents[:_SAMPLES]],
+        errors=len(corpus.errors()),
+        remarked=sum(not problem.error for problem in problems),
+    )
+    return found, sorted(problems, key=lambda problem: not problem.error)
