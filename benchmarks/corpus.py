@@ -1,4 +1,4 @@
-"""The ScienceIE documents that every product gets."""
+"""The public corpora, and the ScienceIE documents that every product gets."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -14,12 +14,17 @@ from mlcore.errors import UserError
 from mlcore.formats import Corpus, read_corpus
 
 
+def corpus_at(*names: str) -> Corpus:
+    corpora = os.environ.get("GLOSSATOR_CORPORA")
+    for name in names:
+        if not corpora or not Path(corpora, name).exists():
+            raise UserError(f"Set GLOSSATOR_CORPORA to the folder that holds {name}.")
+    return read_corpus([Path(corpora or "", name) for name in names])
+
+
 def read_paragraphs() -> Corpus:
     """The training paragraphs, with nothing but spans and relations, which all products hold."""
-    corpora = os.environ.get("GLOSSATOR_CORPORA")
-    if not corpora or not (folder := Path(corpora, "scienceie", "train")).is_dir():
-        raise UserError("Set GLOSSATOR_CORPORA to the folder that holds scienceie/train.")
-    corpus = read_corpus([folder])
+    corpus = corpus_at("scienceie/train")
     corpus.documents = [
         replace(document, items=tuple(with_sets_as_chains(document.items or ())))
         for document in corpus.documents

@@ -13,8 +13,12 @@ def table(results: Results, targets: Mapping[str, float]) -> str:
     for key in keys:
         values = [_number(figures[key]) if key in figures else "" for figures in results.values()]
         rows.append([key, *values, *_verdict(results, key, targets.get(key))])
+    return markdown(rows)
+
+
+def markdown(rows: list[list[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    rows.insert(1, ["-" * width for width in widths])
+    rows = [rows[0], ["-" * width for width in widths], *rows[1:]]
     return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
 
 

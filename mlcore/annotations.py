@@ -61,10 +61,14 @@ class Relation(Annotation, frozen=True, kw_only=True):
 
 
 class Event(Annotation, frozen=True, kw_only=True):
-    """`arguments` are (role, id) pairs. A repeated role may carry a number, as in `Site2`."""
+    """`arguments` are (role, id) pairs. A repeated role may carry a number, as in `Site2`.
+
+    A suggested event has a confidence for each argument, since each is judged apart.
+    """
 
     trigger: Id
     arguments: tuple[tuple[Name, Id], ...] = ()
+    role_confidences: tuple[float, ...] = ()
 
 
 class Equivalence(Annotation, frozen=True, kw_only=True):

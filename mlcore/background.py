@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import cast
 
+from mlcore.cache import Cache
 from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.manifest import Manifest, read_manifest
@@ -24,13 +25,15 @@ def train_in_child(
     schema: Schema,
     folder: Path,
     options: Options,
+    cache: Cache,
     raw_texts: Sequence[str],
     progress: Callable[[float, str], None],
 ) -> Manifest:
     """`progress` is called twice a second at least, and stops the training by raising."""
     context = multiprocessing.get_context("spawn")
     reader, writer = context.Pipe(duplex=False)
-    child = context.Process(target=_train, args=(writer, gold, schema, folder, options, raw_texts))
+    job = (writer, gold, schema, folder, options, cache, raw_texts)
+    child = context.Process(target=_train, args=job)
     child.start()
     writer.close()
     fraction, stage = 0.0, "Starting"
@@ -64,6 +67,7 @@ def _train(
     schema: Schema,
     folder: Path,
     options: Options,
+    cache: Cache,
     raw_texts: Sequence[str],
 ) -> None:
     # A group of its own lets one signal reach whatever it starts.
@@ -78,6 +82,7 @@ def _train(
             schema,
             folder,
             options,
+            cache=cache,
             raw_texts=raw_texts,
             progress=lambda *news: pipe.send(news),
         )

@@ -62,6 +62,8 @@ def extent_of(span: Span, text: str) -> Extent:
 
     brat has to write a span over a line break as two fragments, and it is still the same span.
     """
+    if len(span.fragments) == 1:
+        return span.fragments
     first, *rest = sorted(span.fragments)
     extent = [first]
     for start, end in rest:
@@ -70,6 +72,13 @@ def extent_of(span: Span, text: str) -> Extent:
         else:
             extent[-1] = (extent[-1][0], max(end, extent[-1][1]))
     return tuple(extent)
+
+
+def claim_of(link: Link, text: str) -> tuple[Position, Value]:
+    source, target = extent_of(link.source, text), extent_of(link.target, text)
+    direction: Literal["forward", "backward"] = "forward" if source <= target else "backward"
+    position = (min(source, target), max(source, target))
+    return position, Value(link.type.name, "" if link.symmetric else direction)
 
 
 def _by_position(
@@ -84,12 +93,7 @@ def _by_position(
 def _marks(
     text: str, items: Sequence[Item], schema: Schema
 ) -> Iterator[tuple[Position, Value, Span | Link]]:
-    extents = {span.id: extent_of(span, text) for span in spans_of(items)}
     for span in spans_of(items):
-        yield (extents[span.id],), Value(span.type), span
+        yield (extent_of(span, text),), Value(span.type), span
     for link in links_of(items, schema):
-        source, target = extents[link.source.id], extents[link.target.id]
-        name = link.type.name
-        directed = Value(name, "forward" if source <= target else "backward")
-        position = (min(source, target), max(source, target))
-        yield position, Value(name) if link.symmetric else directed, link
+        yield *claim_of(link, text), link

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations, repeat
 
 from mlcore.annotations import (
     Equivalence,
@@ -47,11 +47,11 @@ def links_of(items: Sequence[Item], schema: Schema) -> list[Link]:
             ends = anchors[item.source], anchors[item.target]
             links.append(Link(kind, *ends, is_symmetric(kind, schema), item.confidence))
         elif isinstance(item, Event):
-            for role, target in item.arguments:
+            for (role, target), confidence in zip(item.arguments, _confidences(item), strict=False):
                 # A declared role may itself end in a number, as Arg1 does.
                 name = role if _find_role(schema, item.type, role) else role_name(role)
                 ends = anchors[item.id], anchors[target]
-                links.append(Link(LinkType(name, role=True), *ends, confidence=item.confidence))
+                links.append(Link(LinkType(name, role=True), *ends, confidence=confidence))
     for name, members in _joined_sets(item for item in items if isinstance(item, Equivalence)):
         pairs = combinations((anchors[member] for member in members), 2)
         links.extend(Link(LinkType(name), *pair, symmetric=True) for pair in pairs)
@@ -139,16 +139,19 @@ def _event(trigger: Span, roles: Sequence[Link], ids: dict[str, str]) -> Event:
         repeats[name] += 1
         numbered = repeats[name] > 1 and role_name(name) == name
         arguments.append((f"{name}{repeats[name]}" if numbered else name, ids[link.target.id]))
-    # An event is right only if all its parts are, so it is as doubtful as the weakest.
-    parts = [link.confidence for link in roles] or [trigger.confidence]
     return Event(
         id=ids[trigger.id],
         type=trigger.type,
         trigger=trigger.id,
         arguments=tuple(arguments),
         origin="suggested",
-        confidence=min((part for part in parts if part is not None), default=1.0),
+        confidence=trigger.confidence if trigger.origin == "suggested" else 1.0,
+        role_confidences=tuple(link.confidence or 0.0 for link in roles),
     )
+
+
+def _confidences(event: Event) -> Iterable[float | None]:
+    return chain(event.role_confidences, repeat(event.confidence))
 
 
 def _find_role(schema: Schema, event_type: str, name: str) -> Role | None:

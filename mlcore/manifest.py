@@ -24,7 +24,8 @@ class Labels(msgspec.Struct, frozen=True):
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """`trained_on` counts all the gold documents, and `held_out` those of them that gave `scores`.
 
-    `spacy_model` is the pipeline that was really used. `notes` are sentences to show to users.
+    `spacy_model` is the pipeline that was really used, and `recipe` names the encoder.
+    `notes` are sentences to show to users.
     `checksums` has the SHA-256 of every other file in the folder.
     """
 

@@ -14,10 +14,12 @@ class Stages:
     """Turns the progress of each stage into one rising fraction, reported now and then."""
 
     report: Callable[[float, str], None]
+    total: float = 1.0
     _planned: float = 0.0
 
     def begin(self, name: str, share: float) -> Advance:
-        """Start a stage that takes this share of the job. Call the result with its own fraction."""
+        """Start a stage that takes this share of the total. Call the result with its fraction."""
+        share /= self.total
         start, self._planned = self._planned, self._planned + share
         self.report(start, name)
         reported = time.monotonic()

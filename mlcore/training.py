@@ -1,35 +1,42 @@
-"""Scores a twin that never saw the held-out documents, then saves a refit on all the gold."""
+"""Scores and calibrates a twin that never saw the held-out documents, and saves a refit."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 from msgspec.structs import replace
 
 from mlcore.analysis.parsing import analyse, words_of
 from mlcore.analysis.pipelines import Pipeline, best_pipeline
-from mlcore.analysis.tokens import Analysis
-from mlcore.annotations import Item, spans_of
-from mlcore.devices import choose_device
+from mlcore.annotations import spans_of
+from mlcore.assessment import assess
+from mlcore.cache import NO_CACHE, Cache
+from mlcore.devices import choose_device, side_by_side
 from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.fingerprint import document_digest, fingerprint
 from mlcore.holdout import held_out_keys, text_key
 from mlcore.manifest import Labels, Manifest, write_folder
-from mlcore.model import Model
-from mlcore.presets import MIN_DOCUMENTS, PRESETS, Options, Recipe
+from mlcore.model import Model, load_reader
+from mlcore.presets import MIN_DOCUMENTS, PRESETS, FastTextRecipe, Options, Recipe
 from mlcore.progress import Advance, Stages
+from mlcore.readings import Reader, Shelf
 from mlcore.relations.classifier import RelationModel
 from mlcore.relations.labels import labels_in
-from mlcore.relations.vectors import TRAINING_WORDS, WordVectors, check_bin
 from mlcore.schema import Schema
-from mlcore.scoring import score
-from mlcore.spans.crf import SpanExample, SpanModel
+from mlcore.spans.model import SpanModel
+from mlcore.training_notes import gold_notes, pipeline_notes
+from mlcore.word_vectors import TRAINING_WORDS, WordVectors, check_bin
 
-_LIBRARIES = ("fasttext-community", "python-crfsuite", "sklearn-crfsuite", "spacy", "torch")
+T = TypeVar("T")
+
+_LIBRARIES = ("fasttext-community", "python-crfsuite", "spacy", "torch", "transformers")
+LEARNING_SPANS = "Learning spans"
 
 
 def train(
@@ -38,10 +45,11 @@ def train(
     folder: Path,
     options: Options,
     *,
+    cache: Cache = NO_CACHE,
     raw_texts: Iterable[str] = (),
     progress: Callable[[float, str], None] = lambda fraction, stage: None,
 ) -> Manifest:
-    """Train a model into `folder`. `raw_texts` only add to what the word vectors learn from."""
+    """Train a model into `folder`. `raw_texts` only add to what fastText learns from."""
     # In an order of their own, so that the same gold always gives the same model.
     gold = sorted(
         (document for document in gold if document.items is not None),
@@ -50,23 +58,24 @@ def train(
     recipe = _checked_recipe(gold, schema, options)
     device = choose_device(options.device)
     hidden = held_out_keys(document.text for document in gold)
+    is_held_out = [text_key(document.text) in hidden for document in gold]
+    tuning = recipe.encoder.tuning if recipe.encoder else None
+    stages = Stages(progress, total=8 if tuning else 1)
 
-    stages = Stages(progress)
-    advance = stages.begin("Reading the texts", 0.12)
+    # First, since it is what most often fails.
+    stages.begin("Getting the encoder" if recipe.encoder else "Starting", 0.04)
+    reader = _pretrained_reader(recipe, device, cache)
     pipeline = best_pipeline(options.spacy_model)
-    examples = _examples(gold, pipeline, advance)
-    rest = [one for one in examples if text_key(one.analysis.document.text) not in hidden]
-    held_out = [one.analysis for one in examples if text_key(one.analysis.document.text) in hidden]
-
-    advance = stages.begin("Preparing word vectors", 0.06)
-    vectors = None
-    if labels_in(gold, schema):
-        texts = (text for text in raw_texts if text_key(text) not in hidden)
-        lines = _lines([example.analysis for example in rest], texts, pipeline, advance)
-        if options.word_vectors:
-            vectors = WordVectors.from_bin(options.word_vectors, lines)
-        else:
-            vectors = WordVectors.train(lines, recipe.vectors)
+    advance = stages.begin("Reading the texts", 0.08)
+    analyses = list(_counted(analyse(gold, pipeline, cache), len(gold), advance))
+    advance = stages.begin("Preparing vectors", 0.1)
+    if reader is None:
+        texts = chain((document.text for document in gold), raw_texts)
+        open_texts = (text for text in texts if text_key(text) not in hidden)
+        wanted = bool(labels_in(gold, schema))
+        reader = _word_vectors(open_texts if wanted else (), recipe, options, pipeline, advance)
+    shelf = Shelf.of(analyses, _counted(reader.read(analyses), len(gold), advance), reader.size)
+    rest, held_out = shelf.only([not one for one in is_held_out]), shelf.only(is_held_out)
 
     manifest = Manifest(
         preset=options.preset,
@@ -76,21 +85,29 @@ def train(
         libraries={name: version(name) for name in _LIBRARIES},
         fingerprint=fingerprint(gold, schema),
         trained_on=len(gold),
-        held_out=len(held_out),
+        held_out=len(held_out.analyses),
         device=str(device),
     )
-    fitter = _Fitter(manifest, schema, pipeline, vectors, device, stages)
-    twin = fitter.fit(rest, "for scoring", 0.35)
-    advance = stages.begin("Scoring on held-out documents", 0.03)
-    scores = score(_predictions(twin, held_out, advance), schema)
-    model = fitter.fit(examples, "on all the gold", 0.42)
+    twin, model = (
+        Model(manifest, schema, pipeline, cache, reader, spans, relations)
+        for spans, relations in _fitted([rest, shelf], schema, manifest, device, stages)
+    )
+    readings = held_out.readings()
+    if tuning:
+        from mlcore.fine_tuning import fine_tuned
+
+        twin = fine_tuned(twin, rest, tuning, device, stages.begin("Fine-tuning for scoring", 3))
+        model = fine_tuned(model, shelf, tuning, device, stages.begin("Fine-tuning on all", 4))
+        readings = list(twin.reader.read(held_out.analyses))
+    calibrations, scores = assess(twin, readings, stages.begin("Scoring and calibrating", 0.04))
+    model = dataclasses.replace(model, calibrations=calibrations)
 
     stages.begin("Saving", 0.02)
     links = model.relations.labels if model.relations else []
     labels = Labels(model.spans.types, tuple(dict.fromkeys(label.type.name for label in links)))
     notes = (
-        *_pipeline_notes(pipeline, options),
-        *_gold_notes(gold, [analysis.document for analysis in held_out], labels, schema),
+        *pipeline_notes(pipeline, options),
+        *gold_notes(gold, [analysis.document for analysis in held_out.analyses], labels, schema),
     )
     manifest = replace(manifest, labels=labels, scores=scores, notes=notes)
     manifest = write_folder(folder, manifest, model.to_files())
@@ -98,35 +115,27 @@ def train(
     return manifest
 
 
-@dataclass(frozen=True, slots=True)
-class _Fitter:
-    """All that the twin and the refit have in common."""
+def _fitted(
+    shelves: Sequence[Shelf],
+    schema: Schema,
+    manifest: Manifest,
+    device: torch.device,
+    stages: Stages,
+) -> Iterator[tuple[SpanModel, RelationModel | None]]:
+    """Both networks for each shelf. The shelves are learnt side by side."""
+    recipe, types = manifest.recipe, [span_type.name for span_type in schema.spans]
+    fit_spans = partial(SpanModel.fit, types=types, recipe=recipe.spans)
+    fit_relations = partial(RelationModel.fit, schema=schema, recipe=recipe.relations)
 
-    manifest: Manifest
-    schema: Schema
-    pipeline: Pipeline
-    vectors: WordVectors | None
-    device: torch.device
-    stages: Stages
+    def on_each(fit: Callable[..., T], advance: Advance) -> list[T]:
+        def task(shelf: Shelf, own: Advance) -> T:
+            return fit(shelf, device=device, seed=manifest.seed, advance=own)
 
-    def fit(self, examples: Sequence[SpanExample], purpose: str, share: float) -> Model:
-        recipe = self.manifest.recipe
-        span_share = share / 2 if self.vectors else share
-        advance = self.stages.begin(f"Learning spans {purpose}", span_share)
-        types = [span_type.name for span_type in self.schema.spans]
-        spans = SpanModel.fit(examples, types, recipe.spans, advance)
-        relations = None
-        if self.vectors:
-            relations = RelationModel.fit(
-                [example.analysis for example in examples],
-                self.schema,
-                self.vectors,
-                recipe.relations,
-                device=self.device,
-                seed=self.manifest.seed,
-                advance=self.stages.begin(f"Learning relations {purpose}", share - span_share),
-            )
-        return Model(self.manifest, self.schema, self.pipeline, spans, relations)
+        return side_by_side([partial(task, shelf) for shelf in shelves], advance)
+
+    spans = on_each(fit_spans, stages.begin(LEARNING_SPANS, 0.42))
+    relations = on_each(fit_relations, stages.begin("Learning relations", 0.3))
+    return zip(spans, relations, strict=True)
 
 
 def _checked_recipe(gold: Sequence[Document], schema: Schema, options: Options) -> Recipe:
@@ -141,75 +150,50 @@ def _checked_recipe(gold: Sequence[Document], schema: Schema, options: Options) 
     spans = (span for document in gold for span in spans_of(document.items or ()))
     if not any(schema.span_type(span.type) for span in spans):
         raise UserError("The gold documents have no spans to learn from. Mark some first.")
-    if options.word_vectors:
+    recipe = PRESETS[options.preset]
+    if recipe.encoder and options.encoder:
+        return replace(recipe, vectors=replace(recipe.encoder, name=options.encoder))
+    if options.word_vectors and not recipe.encoder:
         check_bin(options.word_vectors)
-    return PRESETS[options.preset]
+    return recipe
 
 
-def _examples(gold: Sequence[Document], pipeline: Pipeline, advance: Advance) -> list[SpanExample]:
-    characters = sum(len(document.text) for document in gold)
-    batches = analyse(gold, pipeline, lambda done: advance(done / characters))
-    return [SpanExample.of(analysis) for batch in batches for analysis in batch]
+def _pretrained_reader(recipe: Recipe, device: torch.device, cache: Cache) -> Reader | None:
+    if recipe.encoder is None:
+        return None
+    from mlcore.encoder.pretrained import pretrained_files
+
+    files = pretrained_files(recipe.encoder.name, recipe.encoder.depth)
+    return load_reader(files, recipe, device, cache)
 
 
-def _lines(
-    analyses: Sequence[Analysis], texts: Iterable[str], pipeline: Pipeline, advance: Advance
-) -> list[list[str]]:
+def _word_vectors(
+    texts: Iterable[str], recipe: Recipe, options: Options, pipeline: Pipeline, advance: Advance
+) -> WordVectors:
+    lines = _lines(texts, pipeline, advance)
+    if options.word_vectors and lines:
+        return WordVectors.from_bin(options.word_vectors, lines)
+    assert isinstance(recipe.vectors, FastTextRecipe)
+    return WordVectors.train(lines or [["none"]], recipe.vectors)
+
+
+def _lines(texts: Iterable[str], pipeline: Pipeline, advance: Advance) -> list[list[str]]:
     """The words of each different text, until there are as many as the vectors can use."""
     known: set[bytes] = set()
     lines: list[list[str]] = []
     words = 0
-    for text in chain((analysis.document.text for analysis in analyses), texts):
+    for text in texts:
         if (key := text_key(text)) not in known:
             known.add(key)
             for line in words_of(text, pipeline):
                 lines.append(line)
                 if (words := words + len(line)) >= TRAINING_WORDS:
                     return lines
-                advance(words / TRAINING_WORDS / 2)
+                advance(0)
     return lines
 
 
-def _predictions(
-    model: Model, analyses: Sequence[Analysis], advance: Advance
-) -> Iterator[tuple[Document, Sequence[Item]]]:
-    for index, analysis in enumerate(analyses):
-        advance(index / len(analyses))
-        yield analysis.document, model.suggest(analysis, model.schema)
-
-
-def _pipeline_notes(pipeline: Pipeline, options: Options) -> Iterator[str]:
-    if not pipeline.parses:
-        missing = pipeline.name.startswith("blank:") and pipeline.name != options.spacy_model
-        cause = "could not be found or downloaded" if missing else "has no parser"
-        yield (
-            f"No parser was available: the spaCy pipeline {options.spacy_model} {cause}. "
-            "This model learnt from plain tokens and the words between the spans."
-        )
-
-
-def _gold_notes(
-    gold: Sequence[Document], held_out: Sequence[Document], labels: Labels, schema: Schema
-) -> Iterator[str]:
-    def never_complete(names: Iterable[str]) -> str:
-        return ", ".join(n for n in names if not any(one.is_complete_for(n) for one in gold))
-
-    learnt = {*labels.spans, *labels.relations}
-    if unseen := ", ".join(sorted(schema.type_names() - learnt)):
-        yield f"The gold has no usable example of these types, so none is suggested: {unseen}."
-    if names := never_complete(labels.spans):
-        yield (
-            "No gold document is complete for these types, so only phrases that are already "
-            f"marked with them are suggested: {names}. "
-            "Finishing a few documents will show the model what to leave unmarked."
-        )
-    if names := never_complete(labels.relations):
-        yield (
-            "No gold document is complete for these relations, so the model can name a given pair "
-            f"with them but does not suggest them: {names}."
-        )
-    if not all(document.is_complete_for(name) for document in held_out for name in learnt):
-        yield (
-            "Some held-out gold is partial. A suggestion that it is silent on does not count as "
-            "wrong, so precision and F1 are too high."
-        )
+def _counted(values: Iterable[T], total: int, advance: Advance) -> Iterator[T]:
+    for done, value in enumerate(values):
+        advance(done / total)
+        yield value

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
+from annotator.services import training
+
 if TYPE_CHECKING:
     from mlcore.model import Model
 
@@ -15,4 +17,4 @@ def model_in(folder: Path) -> "Model":
     # Only the worker that suggests should pay for torch and spaCy.
     from mlcore.model import load_model
 
-    return load_model(folder, settings.DEVICE)
+    return load_model(folder, settings.DEVICE, training.cache())

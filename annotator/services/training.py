@@ -16,8 +16,9 @@ from annotator.models import Document, Job, ModelVersion, Project
 from annotator.services import gold, jobs
 from annotator.services.access import Member
 from mlcore.background import train_in_child
+from mlcore.cache import Cache
 from mlcore.errors import UserError
-from mlcore.presets import DEFAULT_PRESET, DEFAULT_SPACY_MODEL, MIN_DOCUMENTS, Options
+from mlcore.presets import DEFAULT_PRESET, DEFAULT_SPACY_MODEL, MIN_DOCUMENTS, PRESETS, Options
 
 # Word vectors gain little from more, and the texts are all held in memory.
 _MOST_RAW_CHARACTERS = 20_000_000
@@ -35,6 +36,16 @@ def is_training(project: Project) -> bool:
     return Job.objects.filter(key=_job_key(project), state__in=Job.OPEN_STATES).exists()
 
 
+def usual_preset(project: Project) -> str:
+    """The live version's, so that retraining does again what was done before."""
+    return project.active_model.manifest.preset if project.active_model else DEFAULT_PRESET
+
+
+def choose_encoder(project: Project, encoder: str) -> None:
+    project.encoder = encoder
+    project.save(update_fields=["encoder"])
+
+
 def request_training(member: Member, preset: str = DEFAULT_PRESET) -> Job:
     _require_gold(member.project)
     return jobs.enqueue(
@@ -48,15 +59,17 @@ def fit(project: Project, preset: str, progress: Callable[[float, str], None]) -
     options = Options(
         preset=preset,
         spacy_model=settings.SPACY_MODEL or DEFAULT_SPACY_MODEL,
+        encoder=project.encoder or settings.ENCODER,
         word_vectors=Path(settings.WORD_VECTORS).expanduser() if settings.WORD_VECTORS else None,
         device=settings.DEVICE,
     )
     documents = list(gold.gold_documents(project))
+    raw_texts = [] if PRESETS[preset].encoder else _raw_texts(project)
     stored = f"models/{project.pk}/{uuid.uuid4().hex}"
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as scratch:
         folder = Path(scratch, "model")
         manifest = train_in_child(
-            documents, project.schema, folder, options, _raw_texts(project), progress
+            documents, project.schema, folder, options, cache(), raw_texts, progress
         )
         for path in folder.iterdir():
             with path.open("rb") as file:
@@ -81,6 +94,10 @@ def activate(version: ModelVersion) -> None:
 
 def folder_of(version: ModelVersion) -> Path:
     return Path(default_storage.path(version.folder))
+
+
+def cache() -> Cache:
+    return Cache(settings.DATA_DIR / "glossator-cache", settings.CACHE_MEGABYTES)
 
 
 def _require_gold(project: Project) -> None:

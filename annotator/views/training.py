@@ -5,20 +5,25 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
+from annotator.forms.training import TrainingForm
 from annotator.models import Job, Role
 from annotator.services import access, projects, training
 from annotator.views.jobs import recent_jobs
-from annotator.views.pages import Request, project_page
+from annotator.views.pages import Request, posted, project_page
 from mlcore.errors import UserError
-from mlcore.presets import DEFAULT_PRESET, PRESETS
 
 
 def models_page(request: Request, project_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.ADMIN)
     project = member.project
-    if request.method == "POST":
+    form = TrainingForm(
+        posted(request),
+        initial={"preset": training.usual_preset(project), "encoder": project.encoder},
+    )
+    if form.is_valid():
         try:
-            training.request_training(member)
+            training.choose_encoder(project, form.cleaned_data["encoder"])
+            training.request_training(member, form.cleaned_data["preset"])
         except UserError as error:
             messages.error(request, str(error))
         return redirect("models", project_id)
@@ -29,7 +34,7 @@ def models_page(request: Request, project_id: int) -> HttpResponse:
         versions=project.versions.order_by("-number"),
         gold=projects.status_counts(project)["gold"],
         shortage=training.shortage(project),
-        recipe=PRESETS[DEFAULT_PRESET],
+        form=form,
         **recent_jobs(member, Job.Kind.TRAIN, limit=1),
     )
 

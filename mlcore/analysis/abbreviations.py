@@ -17,6 +17,15 @@ def abbreviates(short: str, phrase: str) -> bool:
     return letters[:1] == [next(rest)] and all(letter in rest for letter in letters[1:])
 
 
+def is_spelt_by(short: str, phrase: str) -> bool:
+    """True if `short` is much the shorter, and `phrase` has its letters in order."""
+    if len(short) > min(_MOST_CHARACTERS, len(phrase) // 2):
+        return False
+    letters = [letter for letter in short.removesuffix("s").lower() if letter.isalnum()]
+    rest = iter(phrase.lower())
+    return len(letters) > 1 and all(letter in rest for letter in letters)
+
+
 def definitions(analysis: Analysis) -> Iterator[tuple[str, range]]:
     """Each abbreviation that follows its phrase in brackets, and the phrase's tokens."""
     tokens = analysis.tokens

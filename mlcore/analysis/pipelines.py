@@ -1,8 +1,6 @@
 """Finds a spaCy pipeline: installed or in a folder, else on the hub, else a bare tokenizer."""
 
-import logging
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,15 +8,19 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
+from mlcore import hub
 from mlcore.errors import UserError
-
-logger = logging.getLogger(__name__)
 
 _BLANK = "blank:"
 _OFFICIAL_NAME = re.compile(r"[a-z]{2,3}_(core|dep|ent|sent)_[a-z]+_(sm|md|lg|trf)")
-_HUB_TIMEOUT_SECONDS = 3
-# Citations such as "films[12]" are common in papers, and Chinese and Japanese have no spaces.
-_EXTRA_INFIXES = (r"[\[\]]", r"[\u3001\u3002\u3040-\u30ff\u4e00-\u9fff]")
+_EXTRA_INFIXES = (
+    # Papers and tables run things together: "films[12]", "tube(50", "spin@400" and "Buffer5".
+    r"[\[\]]",
+    r"(?<=[a-z]{3})[(:@]",
+    r"(?<=[a-z]{4})\d+",
+    # Chinese and Japanese have no spaces.
+    r"[\u3001\u3002\u3040-\u30ff\u4e00-\u9fff]",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,13 @@ class Pipeline:
 
     name: str
     nlp: Language
+
+    @property
+    def identity(self) -> str:
+        """Changes with anything that could change an analysis."""
+        saved = self.nlp.path and Path(self.nlp.path, "meta.json")
+        changed = saved.stat().st_mtime if saved and saved.exists() else 0
+        return f"{self.name} {changed} {spacy.__version__}"  # type: ignore[attr-defined]
 
     @property
     def parses(self) -> bool:
@@ -90,25 +99,10 @@ def _load(source: str | Path) -> Language:
 
 
 def _download(name: str) -> Path:
-    if not _OFFICIAL_NAME.fullmatch(name):
-        raise MissingPipelineError(name)
-    import huggingface_hub as hub  # Slow to import, and seldom needed.
+    if _OFFICIAL_NAME.fullmatch(name) and (folder := hub.download(f"spacy/{name}", _without_wheel)):
+        return folder
+    raise MissingPipelineError(name)
 
-    repository = f"spacy/{name}"
-    # Written only once a download is whole, since the hub's cache also keeps broken-off ones.
-    finished = Path(hub.constants.HF_ASSETS_CACHE, "glossator", name)
-    try:
-        if not finished.exists():
-            # The download's own first request has no timeout, and hangs on a closed network.
-            hub.model_info(repository, timeout=_HUB_TIMEOUT_SECONDS)
-        folder = hub.snapshot_download(
-            repository, ignore_patterns="*.whl", local_files_only=finished.exists()
-        )
-    except Exception as error:  # The hub's errors share no base class across its HTTP clients.
-        logger.info("Could not download %s: %s", repository, error)
-        with suppress(OSError):
-            finished.unlink()
-        raise MissingPipelineError(name) from error
-    finished.parent.mkdir(parents=True, exist_ok=True)
-    finished.touch()
-    return Path(folder)
+
+def _without_wheel(names: list[str]) -> list[str]:
+    return [name for name in names if not name.endswith(".whl")]

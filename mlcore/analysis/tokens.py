@@ -27,11 +27,15 @@ class Token(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Analysis:
-    """A document's tokens, none of them white space, and its sentences as ranges of them."""
+    """A document's tokens, none of them white space, and its sentences as ranges of them.
+
+    A block is a line or a paragraph. Where the text was not parsed, the sentences are the blocks.
+    """
 
     document: Document
     tokens: list[Token]
     sentences: list[range]
+    blocks: list[range]
 
     def covering(self, start: int, end: int) -> range:
         """The tokens that these characters touch."""
@@ -43,7 +47,7 @@ class Analysis:
 
     def phrase(self, tokens: range) -> str:
         """The same for each occurrence of these words, whatever its case and spacing."""
-        return " ".join(self.tokens[index].text.lower() for index in tokens)
+        return " ".join([token.text for token in self.tokens[tokens.start : tokens.stop]]).lower()
 
     def sentence_number(self, token: int) -> int:
         return bisect_right(self.sentences, token, key=lambda sentence: sentence.stop)

@@ -5,36 +5,35 @@ from dataclasses import dataclass
 from typing import Self
 
 import msgspec
-import safetensors.torch
 import torch
+from torch import Tensor
 
-from mlcore.analysis.tokens import Analysis
+from mlcore import learning
 from mlcore.annotations import Span, spans_of
-from mlcore.links import Link, is_allowed, is_symmetric, within_role_limits
+from mlcore.links import Link, is_allowed, is_symmetric
 from mlcore.presets import RelationRecipe
 from mlcore.progress import Advance
-from mlcore.relations import network
-from mlcore.relations.encoding import Encoder, common_token_symbols
-from mlcore.relations.labels import (
-    UNLINKED,
-    Label,
-    classes_by_ends,
-    examples_of,
-    labels_in,
-)
+from mlcore.readings import Reading, Shelf
+from mlcore.relations.decoding import links_are_exclusive
+from mlcore.relations.labels import Label, classes_by_ends, examples_of, labels_in
+from mlcore.relations.network import UNLINKED, PairCourse, SeparateCNN, Shape, probabilities
 from mlcore.relations.pairs import PART_LENGTHS, Pairs
-from mlcore.relations.vectors import WordVectors
+from mlcore.relations.tables import PairTables
 from mlcore.schema import Schema
 
 _SETTINGS_NAME = "relations.json"
 _WEIGHTS_NAME = "relations.safetensors"
-_LARGEST_BATCH = 128
+_LEAST_PROBABILITY = 0.1
+_MOST_DROPOUT = 0.7
 
 
 class _Settings(msgspec.Struct, frozen=True):
     labels: list[Label]
+    exclusive: bool
     token_symbols: list[str]
     fact_symbols: list[str]
+    vector_size: int
+    input_dropout: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,15 +43,29 @@ class _Question:
     classes: Sequence[int]
 
 
+@dataclass(frozen=True, slots=True)
+class _Examples:
+    tables: PairTables
+    possible: Tensor
+    permitted: Tensor
+    tokens: int
+
+
 class RelationModel:
-    def __init__(self, settings: _Settings, vectors: WordVectors, recipe: RelationRecipe) -> None:
+    """The links that it gives have the network's own probability as their confidence."""
+
+    def __init__(self, settings: _Settings, recipe: RelationRecipe) -> None:
         self.labels = settings.labels
+        self.exclusive = settings.exclusive
         self._settings = settings
-        self._vectors = vectors
         self._recipe = recipe
-        self._network = network.SeparateCNN(
-            network.Shape(
-                vector_size=vectors.size,
+        self._numbers = [
+            {symbol: number for number, symbol in enumerate(symbols, start=1)}
+            for symbols in (settings.token_symbols, settings.fact_symbols)
+        ]
+        self.network = SeparateCNN(
+            Shape(
+                vector_size=settings.vector_size,
                 token_symbols=len(settings.token_symbols) + 1,
                 fact_symbols=len(settings.fact_symbols) + 1,
                 labels=len(settings.labels) + 1,
@@ -60,6 +73,8 @@ class RelationModel:
                 token_size=recipe.token_size,
                 filters=recipe.filters,
                 hidden_size=recipe.hidden_size,
+                parents=recipe.parents,
+                input_dropout=settings.input_dropout,
                 dropout=recipe.dropout,
             )
         )
@@ -67,9 +82,8 @@ class RelationModel:
     @classmethod
     def fit(
         cls,
-        analyses: Sequence[Analysis],
+        shelf: Shelf,
         schema: Schema,
-        vectors: WordVectors,
         recipe: RelationRecipe,
         *,
         device: torch.device,
@@ -77,47 +91,47 @@ class RelationModel:
         advance: Advance,
     ) -> Self | None:
         """None if the gold has no link that the schema allows."""
-        labels = labels_in([analysis.document for analysis in analyses], schema)
-        if not labels:
+        documents = [analysis.document for analysis in shelf.analyses]
+        if not (labels := labels_in(documents, schema)):
             return None
-        examples, descriptions = [], []
-        for analysis in analyses:
-            pairs = Pairs(analysis, spans_of(analysis.document.items or ()))
-            own = list(examples_of(pairs, labels, schema))
-            examples.extend(own)
-            descriptions.append([pairs.describe(one.source, one.target) for one in own])
-            advance(0)
-        facts = {fact for own in descriptions for pair in own for fact in pair.facts}
-        settings = _Settings(labels, common_token_symbols(analyses), sorted(facts))
-        encoder = Encoder(vectors, settings.token_symbols, settings.fact_symbols)
-        for analysis, described in zip(analyses, descriptions, strict=True):
-            encoder.add(analysis, described)
-            advance(0)
-        targets = network.Targets(
-            possible=_mask([example.possible for example in examples], labels),
-            permitted=_mask([example.permitted for example in examples], labels),
+        examples = _examples(shelf, labels, schema, advance)
+        links = int((~examples.permitted[:, UNLINKED]).sum())
+        settings = _Settings(
+            labels,
+            links_are_exclusive(documents, schema),
+            examples.tables.token_symbols.common(most=2000, least_uses=8),
+            examples.tables.facts.common(most=2000, least_uses=3),
+            shelf.vectors.shape[1],
+            min(recipe.input_dropout + recipe.scarce_links / max(links, 1), _MOST_DROPOUT),
         )
+        with learning.seeded(seed):
+            model = cls(settings, recipe)
+        model.network.input.adapt(shelf.sample())
+        model.network.to(device).eval()
+        if course := model._course_of(examples, seed):
 
-        # A small project needs more epochs than the recipe's, and a large one larger batches.
-        work = recipe.epochs * len(examples)
-        steps = min(max(work // recipe.batch_size, recipe.least_steps), recipe.most_steps)
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            model = cls(settings, vectors, recipe)
-            network.fit(
-                model._network.to(device),
-                encoder.inputs(),
-                targets,
-                steps=steps,
-                batch_size=min(max(work // steps, recipe.batch_size), _LARGEST_BATCH),
-                learning_rate=recipe.learning_rate,
+            def loss_of(pairs: Tensor) -> Tensor:
+                loss = course.loss_on(pairs, lambda rows: shelf.vectors[rows].to(device))
+                return loss / len(pairs)
+
+            learning.fit(
+                model.network,
+                loss_of,
+                course.batches(recipe.batch_size),
+                steps=recipe.schedule.steps(course.epoch_size / recipe.batch_size),
+                learning_rate=recipe.schedule.learning_rate,
+                decay=recipe.schedule.decay,
                 advance=advance,
             )
         return model
 
-    def find_links(self, analysis: Analysis, spans: Sequence[Span], schema: Schema) -> list[Link]:
-        """At most one link for each two spans of a sentence."""
-        pairs = Pairs(analysis, spans)
+    def course(self, shelf: Shelf, schema: Schema, seed: int) -> PairCourse | None:
+        """None if the gold rules nothing out, as when partial gold has one type of link."""
+        return self._course_of(_examples(shelf, self.labels, schema, lambda _: None), seed)
+
+    def find_links(self, reading: Reading, spans: Sequence[Span], schema: Schema) -> list[Link]:
+        """The likeliest link for each two spans of a sentence, if any is at all likely."""
+        pairs = Pairs(reading.analysis, spans)
         classes = classes_by_ends(self.labels, schema)
         questions = [
             _Question(source, target, (UNLINKED, *classes[source.type, target.type]))
@@ -125,20 +139,18 @@ class RelationModel:
             for source, target in ((one, other), (other, one))
             if (source.type, target.type) in classes
         ]
-        best: dict[frozenset[str], tuple[float, _Question, Label]] = {}
-        for question, answer in zip(questions, self._answer(pairs, questions), strict=True):
-            key = frozenset((question.source.id, question.target.id))
-            for number in question.classes[1:]:
-                label, probability = self.labels[number - 1], answer[number]
-                bar = best[key][0] if key in best else self._recipe.threshold
-                if probability > bar and not label.partial:
-                    best[key] = probability, question, label
-        links = (_link(*choice, schema) for choice in best.values())
-        return within_role_limits(links, schema)
+        findable = torch.tensor([False, *(not label.partial for label in self.labels)])
+        peaks, numbers = (self._answer(reading, pairs, questions) * findable).max(dim=1)
+        best: dict[frozenset[str], Link] = {}
+        for index in peaks.argsort(stable=True).tolist():
+            if (probability := float(peaks[index])) >= _LEAST_PROBABILITY:
+                link = self._link(questions[index], int(numbers[index]), probability, schema)
+                best[frozenset((link.source.id, link.target.id))] = link
+        return list(best.values())
 
     def name_links(
         self,
-        analysis: Analysis,
+        reading: Reading,
         spans: Sequence[Span],
         given: Iterable[tuple[Span, Span]],
         schema: Schema,
@@ -154,49 +166,69 @@ class RelationModel:
             ]
             if classes:
                 questions.append(_Question(source, target, classes))
-        answers = self._answer(Pairs(analysis, spans), questions)
-        return [
-            _link(max(answer), question, self.labels[answer.index(max(answer)) - 1], schema)
-            for question, answer in zip(questions, answers, strict=True)
-        ]
+        peaks, numbers = self._answer(reading, Pairs(reading.analysis, spans), questions).max(dim=1)
+        answers = zip(questions, numbers.tolist(), peaks.tolist(), strict=True)
+        return [self._link(*answer, schema) for answer in answers]
 
-    def _answer(self, pairs: Pairs, questions: Sequence[_Question]) -> list[list[float]]:
+    def _answer(self, reading: Reading, pairs: Pairs, questions: Sequence[_Question]) -> Tensor:
         """The probability of each class, for each question."""
-        if not questions:
-            return []
-        encoder = Encoder(self._vectors, self._settings.token_symbols, self._settings.fact_symbols)
-        encoder.add(pairs.analysis, (pairs.describe(one.source, one.target) for one in questions))
         possible = _mask([question.classes for question in questions], self.labels)
-        return network.probabilities(self._network, encoder.inputs(), possible).tolist()
+        if not questions or not reading.analysis.tokens:
+            return possible / possible.sum(dim=1, keepdim=True)
+        tables = PairTables()
+        tables.add(pairs, 1, [pairs.describe(one.source, one.target) for one in questions])
+        vectors = torch.nn.functional.pad(reading.vectors, (0, 0, 1, 0))
+        return probabilities(self.network, tables.inputs(*self._numbers), vectors, possible)
+
+    def _link(self, question: _Question, number: int, probability: float, schema: Schema) -> Link:
+        kind = self.labels[number - 1].type
+        return Link(kind, question.source, question.target, is_symmetric(kind, schema), probability)
+
+    def _course_of(self, examples: _Examples, seed: int) -> PairCourse | None:
+        if not examples.tables.size:
+            return None
+        return PairCourse(
+            self.network,
+            examples.tables.inputs(*self._numbers),
+            examples.possible,
+            examples.permitted,
+            tokens=examples.tokens,
+            negatives=self._recipe.negatives,
+            smoothing=self._recipe.smoothing,
+            seed=seed,
+        )
 
     def to_files(self) -> dict[str, bytes]:
-        weights = {name: tensor.cpu() for name, tensor in self._network.state_dict().items()}
-        return self._vectors.to_files() | {
+        return {
             _SETTINGS_NAME: msgspec.json.encode(self._settings),
-            _WEIGHTS_NAME: safetensors.torch.save(weights),
+            _WEIGHTS_NAME: learning.saved_weights(self.network),
         }
 
     @classmethod
     def from_files(
         cls, files: Mapping[str, bytes], recipe: RelationRecipe, device: torch.device
     ) -> Self:
-        settings = msgspec.json.decode(files[_SETTINGS_NAME], type=_Settings)
-        model = cls(settings, WordVectors.from_files(files), recipe)
-        model._network.load_state_dict(safetensors.torch.load(files[_WEIGHTS_NAME]))
-        model._network.to(device)
+        model = cls(msgspec.json.decode(files[_SETTINGS_NAME], type=_Settings), recipe)
+        learning.load_weights(model.network, files[_WEIGHTS_NAME], device)
         return model
 
 
-def _mask(rows: Sequence[Sequence[int]], labels: Sequence[Label]) -> torch.Tensor:
+def _examples(shelf: Shelf, labels: Sequence[Label], schema: Schema, advance: Advance) -> _Examples:
+    tables = PairTables()
+    possible, permitted = [], []
+    for first_row, analysis in shelf:
+        pairs = Pairs(analysis, spans_of(analysis.document.items or ()))
+        own = list(examples_of(pairs, labels, schema))
+        tables.add(pairs, first_row, [pairs.describe(one.source, one.target) for one in own])
+        possible.append(_mask([example.possible for example in own], labels))
+        permitted.append(_mask([example.permitted for example in own], labels))
+        advance(0)
+    tokens = sum(len(analysis.tokens) for analysis in shelf.analyses)
+    return _Examples(tables, torch.cat(possible), torch.cat(permitted), tokens)
+
+
+def _mask(rows: Sequence[Sequence[int]], labels: Sequence[Label]) -> Tensor:
     mask = torch.zeros(len(rows), len(labels) + 1, dtype=torch.bool)
     places = [index for index, row in enumerate(rows) for _ in row]
     mask[places, [number for row in rows for number in row]] = True
     return mask
-
-
-def _link(probability: float, question: _Question, label: Label, schema: Schema) -> Link:
-    source, target = question.source, question.target
-    # A link is right only if its spans are, so it is never surer than a suggested one of them.
-    doubts = (span.confidence or 0.0 for span in (source, target) if span.origin == "suggested")
-    confidence = round(probability * min(doubts, default=1.0), 3)
-    return Link(label.type, source, target, is_symmetric(label.type, schema), confidence)

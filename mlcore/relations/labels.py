@@ -9,16 +9,15 @@ import msgspec
 from mlcore.annotations import Span
 from mlcore.documents import Document
 from mlcore.links import Link, LinkType, is_allowed, links_of
+from mlcore.relations.network import UNLINKED
 from mlcore.relations.pairs import Pairs
 from mlcore.schema import Schema
-
-# The class of a pair that is not linked. Label n is class n + 1.
-UNLINKED = 0
 
 
 class Label(msgspec.Struct, frozen=True):
     """A type of link, and the (source, target) span types that the gold joins with it.
 
+    Label n is class n + 1.
     A label is `partial` if no gold is complete for it. Nothing then shows where it is absent, so
     it can name a pair that is given, but cannot find one.
     """
@@ -77,12 +76,16 @@ def examples_of(pairs: Pairs, labels: Sequence[Label], schema: Schema) -> Iterat
     for source, target in dict.fromkeys((*marked, *nearby)):
         if linkable := classes.get((source.type, target.type)):
             kinds = marked.get((source, target), set())
+            possible = (UNLINKED, *linkable)
             permitted = [number for number in linkable if labels[number - 1].type in kinds]
             if not permitted:
                 open_classes = (number for number in linkable if labels[number - 1].type in unknown)
                 permitted = [UNLINKED, *open_classes]
-            if len(permitted) <= len(linkable):
-                yield Example(source, target, (UNLINKED, *linkable), tuple(permitted))
+            elif kinds <= unknown:
+                # With no negatives beside it, it would teach that pairs in such texts are linked.
+                possible = tuple(linkable)
+            if len(permitted) < len(possible):
+                yield Example(source, target, possible, tuple(permitted))
 
 
 def _directed(links: Iterable[Link]) -> Iterator[tuple[LinkType, Span, Span]]:

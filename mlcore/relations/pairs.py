@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-from mlcore.analysis.abbreviations import abbreviates
+from mlcore.analysis.abbreviations import abbreviates, is_spelt_by
 from mlcore.analysis.tokens import Analysis
 from mlcore.annotations import Span
 
@@ -16,6 +17,9 @@ PART_LENGTHS = (4, 4, 4, 4, 10, 4)
 # Bounds the work on a sentence that is one long list.
 _MOST_SPANS_APART = 15
 _DISTANCE_STEPS = (0, 1, 2, 3, 4, 6, 9, 14, 24)
+_LONGEST_PATTERN = 40
+# What stands between the members of a list, once spans have become "_".
+_LIST_FILLERS = frozenset(("_", ",", "and", "or", "the", "a"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +37,7 @@ class _Place:
     sentence: int
     # From the span's own head up to the root of its sentence.
     ancestry: list[int]
+    quote: str
 
 
 class Pairs:
@@ -42,6 +47,8 @@ class Pairs:
         self.analysis = analysis
         self._spans = sorted(spans, key=lambda span: (span.start, -span.end))
         self._places = {span.id: self._place(span, rank) for rank, span in enumerate(self._spans)}
+        # Inner spans come later, and so win.
+        self._types = {i: span.type for span in self._spans for i in self._places[span.id].tokens}
 
     def nearby(self) -> Iterator[tuple[Span, Span]]:
         """Each two spans that share a sentence, in text order."""
@@ -52,6 +59,16 @@ class Pairs:
         for spans in sentences.values():
             for after, first in enumerate(spans, start=1):
                 yield from ((first, second) for second in spans[after : after + _MOST_SPANS_APART])
+
+    def token_symbols(self, index: int) -> tuple[str, ...]:
+        token = self.analysis.tokens[index]
+        return (
+            f"word={token.text.lower()}",
+            f"shape={token.shape}",
+            f"tag={token.tag}",
+            f"dependency={token.dependency}",
+            f"span={self._types.get(index, '')}",
+        )
 
     def describe(self, source: Span, target: Span) -> Description:
         start, end = self._places[source.id], self._places[target.id]
@@ -72,8 +89,9 @@ class Pairs:
             distance = "overlap"
         else:
             distance = str(bisect_left(_DISTANCE_STEPS, len(between)))
-        passed = [span.type for span in self._spans[first.rank + 1 : second.rank][:20]]
-        one, other = (span.quote(self.analysis.document.text) for span in (source, target))
+        passed = [
+            span.type for span in self._spans[first.rank + 1 : min(second.rank, first.rank + 21)]
+        ]
         facts = (
             f"source={source.type}",
             f"target={target.type}",
@@ -82,9 +100,39 @@ class Pairs:
             f"spans between={order} {min(len(passed), 5)}",
             f"sources between={min(passed.count(source.type), 2)}",
             f"targets between={min(passed.count(target.type), 2)}",
-            f"abbreviation={abbreviates(one, other) or abbreviates(other, one)}",
+            f"types={order} {source.type} {target.type}",
+            f"route={self._route(up, down)}",
+            *(f"{order} {fact}" for fact in self._wording(between, stop)),
+            *_likeness(start.quote, end.quote, f"{order} {len(between) < 3}"),
         )
         return Description(tuple(map(_ends, parts, PART_LENGTHS)), facts)
+
+    def _route(self, up: Sequence[int], down: Sequence[int]) -> str:
+        """The path's labels, the same for each member of a list."""
+        sides = ([self.analysis.tokens[i].dependency for i in side] for side in (up[:-1], down[1:]))
+        return " ^ ".join(" ".join(label for label in side if label != "conj") for side in sides)
+
+    def _wording(self, between: range, after: int) -> tuple[str, ...]:
+        """Patterns such as "_ such as _" and "_ ( _ )", of the words that give a sentence form."""
+        tokens = self.analysis.tokens
+
+        def outline(index: int) -> str:
+            token = tokens[index]
+            if index in self._types:
+                return "_"
+            telling = token.is_stop or token.is_punctuation or len(between) < 4
+            return token.text.lower() if telling else "*"
+
+        pattern = [word for word, _ in groupby(map(outline, between[:_LONGEST_PATTERN]))]
+        lead = list(pattern)
+        while lead and lead[-1] in _LIST_FILLERS:
+            lead.pop()
+        closer = tokens[after].text if after < len(tokens) and tokens[after].is_punctuation else ""
+        return (
+            f"pattern={' '.join(pattern)}",
+            f"lead={' '.join(lead)}",
+            f"opening={' '.join(pattern[:2])} {closer}",
+        )
 
     def _place(self, span: Span, rank: int) -> _Place:
         tokens = self.analysis.covering(span.start, span.end)
@@ -94,11 +142,22 @@ class Pairs:
         while index is not None and index not in ancestry:
             ancestry.append(index)
             index = self.analysis.tokens[index].head
-        return _Place(rank, tokens, self.analysis.sentence_number(tokens.start), ancestry)
+        sentence = self.analysis.sentence_number(tokens.start)
+        return _Place(rank, tokens, sentence, ancestry, span.quote(self.analysis.document.text))
 
     def _hangs_within(self, index: int, tokens: range) -> bool:
         head = self.analysis.tokens[index].head
         return head is not None and head in tokens
+
+
+def _likeness(source: str, target: str, setting: str) -> tuple[str, ...]:
+    one, other = source.lower(), target.lower()
+    same_head = one.rpartition(" ")[2].rstrip("s") == other.rpartition(" ")[2].rstrip("s")
+    return (
+        f"abbreviation={abbreviates(source, target) or abbreviates(target, source)}",
+        f"letters={setting} {is_spelt_by(source, target)} {is_spelt_by(target, source)}",
+        f"shared={same_head} {one in other} {other in one}",
+    )
 
 
 def _shortest_path(source: list[int], target: list[int]) -> tuple[list[int], list[int]]:

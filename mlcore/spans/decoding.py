@@ -1,21 +1,25 @@
 """From the scored candidates of any span model to the spans that are suggested."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+from mlcore.analysis.abbreviations import definitions
 from mlcore.analysis.tokens import Analysis
 from mlcore.annotations import Span
+from mlcore.calibration import Calibration, Guess, log_odds
 from mlcore.spans.tags import Mark
 
 # An outer type, an inner type, and whether the two cover the same tokens.
 Nesting = tuple[str, str, bool]
 
+# Under this, a CRF need not offer a span at all.
+LEAST_PROBABILITY = 0.03
 _LEAST_NESTED_SHARE = 0.02
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     type: str
     tokens: range
     probability: float
@@ -44,24 +48,46 @@ def usual_nestings(documents: Iterable[Sequence[Mark]]) -> frozenset[Nesting]:
     )
 
 
-def made_consistent(analysis: Analysis, candidates: Sequence[Candidate]) -> Iterator[Candidate]:
-    """Move each probability halfway up to the best that its phrase has in the document."""
-    phrases = [(candidate.type, analysis.phrase(candidate.tokens)) for candidate in candidates]
-    best: dict[tuple[str, str], float] = defaultdict(float)
-    for phrase, candidate in zip(phrases, candidates, strict=True):
-        best[phrase] = max(best[phrase], candidate.probability)
-    for phrase, candidate in zip(phrases, candidates, strict=True):
-        probability = (candidate.probability + best[phrase]) / 2
-        yield Candidate(candidate.type, candidate.tokens, probability)
+def with_evidence(analysis: Analysis, candidates: Sequence[Candidate]) -> list[Guess[Candidate]]:
+    """Each candidate with its own odds, and what the rest of the document says of its phrase."""
+    phrases = {tokens: analysis.phrase(tokens) for tokens in {one.tokens for one in candidates}}
+    places = Counter(phrases.values())
+    totals: dict[tuple[str, str], float] = defaultdict(float)
+    for one in candidates:
+        totals[phrases[one.tokens], one.type] += one.probability
+    partners: dict[str, str] = {}
+    for short, tokens in definitions(analysis):
+        partners |= {short.lower(): analysis.phrase(tokens), analysis.phrase(tokens): short.lower()}
+
+    def usual_odds(phrase: str, name: str) -> float:
+        return log_odds(totals.get((phrase, name), 0.0) / (places[phrase] or 1))
+
+    guesses = []
+    for one in candidates:
+        phrase, odds = phrases[one.tokens], log_odds(one.probability)
+        evidence = {"bias": 1.0, f"type={one.type}": 1.0, "odds": odds}
+        if len(one.tokens) > 1:
+            evidence["length"] = math.log(len(one.tokens))
+        if places[phrase] > 1:
+            evidence["repeats"] = usual_odds(phrase, one.type) - odds
+        if phrase in partners:
+            evidence["abbreviation"] = usual_odds(partners[phrase], one.type) - odds
+        guesses.append(Guess(one, evidence))
+    return guesses
 
 
 def choose_spans(
-    analysis: Analysis, candidates: Iterable[Candidate], nestings: frozenset[Nesting]
+    analysis: Analysis,
+    guesses: Iterable[Guess[Candidate]],
+    calibration: Calibration,
+    nestings: frozenset[Nesting],
 ) -> list[Span]:
     """Take candidates from the likeliest down, unless they clash with one already taken."""
+    rated = ((one, calibration.confidence(evidence)) for one, evidence in guesses)
+    likely = (Candidate(one.type, one.tokens, p) for one, p in rated if p >= calibration.threshold)
     chosen = []
     over: dict[int, list[Candidate]] = defaultdict(list)
-    for candidate in sorted(candidates, key=lambda candidate: -candidate.probability):
+    for candidate in sorted(likely, key=lambda candidate: -candidate.probability):
         others = (other for index in candidate.tokens for other in over[index])
         if all(_nesting(candidate, other) in nestings for other in others):
             chosen.append(candidate)
@@ -74,7 +100,7 @@ def choose_spans(
             type=candidate.type,
             fragments=(analysis.offsets(candidate.tokens),),
             origin="suggested",
-            confidence=round(min(candidate.probability, 1.0), 3),
+            confidence=round(candidate.probability, 3),
         )
         for number, candidate in enumerate(chosen, start=1)
     ]

@@ -41,8 +41,8 @@ def phrase_candidates(analysis: Analysis, phrases: Phrases) -> Iterator[Candidat
 
 
 def _occurrences(analysis: Analysis, phrases: Phrases) -> Iterator[tuple[str, range]]:
-    for sentence in analysis.sentences if phrases else ():
-        for first in sentence:
-            for stop in range(first + 1, min(first + _MOST_TOKENS, sentence.stop) + 1):
+    for block in analysis.blocks if phrases else ():
+        for first in block:
+            for stop in range(first + 1, min(first + _MOST_TOKENS, block.stop) + 1):
                 if (phrase := analysis.phrase(range(first, stop))) in phrases:
                     yield phrase, range(first, stop)

@@ -1,43 +1,69 @@
-"""The classic preset from end to end, on a corpus small enough to learn by heart."""
+"""Each preset from end to end, on a corpus small enough to learn by heart."""
 
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import fasttext
 import msgspec
 import pytest
+from msgspec.structs import replace as changed
 
 from mlcore.annotations import Equivalence, Event, Relation, spans_of, with_ids
+from mlcore.cache import Cache
 from mlcore.documents import Document
 from mlcore.edits import loose_ids
+from mlcore.encoder.network import TokenEncoder
 from mlcore.errors import UserError
 from mlcore.holdout import is_held_out
 from mlcore.links import links_of
 from mlcore.manifest import MANIFEST_NAME, read_manifest
 from mlcore.model import load_model
-from mlcore.presets import PRESETS, Options, Recipe, RelationRecipe, VectorRecipe
+from mlcore.presets import PRESETS, FastTextRecipe, Options
 from mlcore.schema import Ends, RelationType, Schema, SpanType
 from mlcore.scoring import Counts, score
 from mlcore.training import train
+from tests.mlcore.encoder.tiny import save_tiny_encoder
 from tests.mlcore.marked_text import SCHEMA, marked, toy_corpus
 
 GOLD = toy_corpus()
-PLAIN = Options(spacy_model="blank:en")
-HASTY = replace(PLAIN, preset="hasty")
+PLAIN = Options(preset="hasty classic", spacy_model="blank:en")
+QUICK = replace(PLAIN, preset="hasty quick")
+both_crfs = pytest.mark.parametrize("options", [PLAIN, QUICK], ids=["classic", "quick"])
 
 
-@pytest.fixture(autouse=True)
-def hasty_preset(monkeypatch):
-    relations = RelationRecipe(epochs=1, least_steps=30)
-    recipe = Recipe(description="", vectors=VectorRecipe(size=8), relations=relations)
-    monkeypatch.setitem(PRESETS, "hasty", recipe)
+def hasty(settings, steps):
+    schedule = changed(settings.schedule, epochs=1, least_steps=steps)
+    return changed(settings, schedule=schedule)
 
 
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory):
+@pytest.fixture(scope="module", autouse=True)
+def hasty_presets(tmp_path_factory):
+    """The presets with few steps, and with an encoder that is tiny and random."""
+    words = " ".join(document.text for document in GOLD) + " Batch was cooled study for printing"
+    tiny = str(save_tiny_encoder(tmp_path_factory.mktemp("encoder"), words))
+    quick, thorough, classic = (PRESETS[name] for name in ("quick", "thorough", "classic"))
+    heads = {"spans": hasty(quick.spans, 70), "relations": hasty(quick.relations, 50)}
+    tuned = changed(thorough.vectors, name=tiny, tuning=hasty(thorough.vectors.tuning, 4))
+    recipes = {
+        "quick": changed(quick, vectors=changed(quick.vectors, name=tiny), **heads),
+        "thorough": changed(thorough, vectors=tuned, **heads),
+        "classic": changed(
+            classic, vectors=FastTextRecipe(size=8), relations=hasty(classic.relations, 50)
+        ),
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for name, recipe in recipes.items():
+            patch.setitem(PRESETS, f"hasty {name}", recipe)
+        yield
+
+
+@pytest.fixture(scope="module", params=["quick", "hasty thorough", "classic"])
+def trained(request, tmp_path_factory):
     folder, reports = tmp_path_factory.mktemp("model"), []
-    manifest = train(GOLD, SCHEMA, folder, Options(), progress=lambda *one: reports.append(one))
+    options = Options(preset=request.param)
+    manifest = train(GOLD, SCHEMA, folder, options, progress=lambda *one: reports.append(one))
     return folder, manifest, reports
 
 
@@ -62,7 +88,7 @@ def test_the_manifest_describes_the_training(trained):
     assert manifest.scores.overall.support == 12 * manifest.held_out
     assert manifest.labels.relations == ("Kind-of", "Same", "Theme")
     assert manifest.notes == ()
-    assert {path.suffix for path in folder.iterdir()} == {".json", ".crfsuite", ".safetensors"}
+    assert {path.suffix for path in folder.iterdir()} <= {".json", ".crfsuite", ".safetensors"}
 
 
 def test_progress_rises_to_the_end(trained):
@@ -75,6 +101,8 @@ def test_suggestions_are_whole_items_of_each_kind(model):
     (items,) = model.annotate([Document("new", GOLD[0].text)])
     assert {type(item) for item in items} > {Relation, Event, Equivalence}
     assert all(item.origin == "suggested" and 0 < item.confidence <= 1 for item in items)
+    (event,) = (item for item in items if isinstance(item, Event))
+    assert len(event.role_confidences) == len(event.arguments) == 2
     assert len({item.id for item in items}) == len(items)
     assert not loose_ids({item.id: item for item in items})
 
@@ -142,7 +170,7 @@ def test_damage_to_any_file_is_a_clear_error(trained, tmp_path, damage):
     [
         ({"format": 99, "recipe": 1}, "newer Glossator"),
         ({"checksums": {}}, "damaged"),
-        ({"recipe": {"description": "", "relations": {"hidden_size": 3}}}, "damaged"),
+        ({"recipe": {"description": "", "vectors": {"type": "fasttext"}}}, "damaged"),
         ({"spacy_model": "moved-away"}, "moved-away is not installed"),
     ],
 )
@@ -154,19 +182,63 @@ def test_a_manifest_that_cannot_be_followed_is_a_clear_error(trained, tmp_path, 
         load_model(tmp_path)
 
 
-def test_without_a_parser_both_models_still_learn_and_the_manifest_says_so(tmp_path):
-    manifest = train(GOLD, SCHEMA, tmp_path, Options(spacy_model="en_nowhere"))
+@both_crfs
+def test_without_a_parser_both_models_still_learn_and_the_manifest_says_so(tmp_path, options):
+    manifest = train(GOLD, SCHEMA, tmp_path, replace(options, spacy_model="en_nowhere"))
     assert manifest.spacy_model == "blank:en"
     assert "en_nowhere could not be found" in manifest.notes[0]
     assert scores_on(GOLD, load_model(tmp_path)).overall == Counts(tp=12 * len(GOLD))
 
 
-def test_the_same_gold_gives_the_same_files_in_any_order(tmp_path):
-    one = train(GOLD, SCHEMA, tmp_path / "one", HASTY)
-    assert train(GOLD[::-1], SCHEMA, tmp_path / "two", HASTY) == one
+@pytest.mark.parametrize("preset", ["hasty classic", "hasty quick", "hasty thorough"])
+def test_the_same_gold_and_seed_give_the_same_files_in_any_order(tmp_path, preset):
+    options, cache = replace(PLAIN, preset=preset), Cache(tmp_path / "cache")
+    one = train(GOLD, SCHEMA, tmp_path / "one", options, cache=cache)
+    assert train(GOLD[::-1], SCHEMA, tmp_path / "two", options, cache=cache) == one
+    other = train(GOLD, SCHEMA, tmp_path / "other", replace(options, seed=1))
+    assert other.checksums != one.checksums
 
 
-def test_the_twin_never_sees_held_out_documents_but_the_saved_model_does(tmp_path):
+def test_a_text_passes_through_the_encoder_once_for_all_versions(tmp_path, monkeypatch):
+    cache, new = Cache(tmp_path / "cache"), Document("new", "We like metals such as tin (Sn).")
+    train(GOLD, SCHEMA, tmp_path / "one", QUICK, cache=cache)
+    first = load_model(tmp_path / "one", cache=cache)
+    read, forward = [], TokenEncoder.forward
+
+    def counted(encoder, passages):
+        read.extend(len(passage.tokens) for passage in passages)
+        return forward(encoder, passages)
+
+    monkeypatch.setattr(TokenEncoder, "forward", counted)
+    list(first.annotate([new]))
+    train(GOLD[1:], SCHEMA, tmp_path / "two", QUICK, cache=cache)
+    list(load_model(tmp_path / "two", cache=cache).annotate([new, *GOLD]))
+    # The other passage is the two words on which an encoder is tried when it is fetched.
+    assert read == [10, 2]
+
+
+def test_a_model_outlives_its_encoder_s_folder_and_thorough_changes_the_weights(tmp_path):
+    folder = save_tiny_encoder(tmp_path / "encoder", GOLD[0].text)
+    frozen, tuned = (
+        train(GOLD, SCHEMA, tmp_path / name, replace(PLAIN, preset=name, encoder=str(folder)))
+        for name in ("hasty quick", "hasty thorough")
+    )
+    shutil.rmtree(folder)
+    assert frozen.recipe.encoder.name == str(folder)
+    assert frozen.checksums["encoder.safetensors"] != tuned.checksums["encoder.safetensors"]
+    assert scores_on(GOLD, load_model(tmp_path / "hasty quick")).spans.f1 > 0.9
+
+
+def test_a_long_document_is_annotated_to_its_end(model):
+    text = " ".join(document.text for document in GOLD * 8)
+    (items,) = model.annotate([Document("long", text)])
+    tasks = [span for span in spans_of(items) if span.type == "Task"]
+    assert len(tasks) == 8 * len(GOLD)
+    assert tasks[-1].end == len(text) - 1
+
+
+@both_crfs
+def test_the_twin_never_sees_held_out_documents_but_the_saved_model_does(tmp_path, options):
     gold = []
     for number in range(40):
         text = f"Batch {number} was cooled."
@@ -174,7 +246,7 @@ def test_the_twin_never_sees_held_out_documents_but_the_saved_model_does(tmp_pat
         gold.append(marked(f"{{{name} Batch {number}}} was cooled."))
     schema = Schema(spans=tuple(SpanType(name=name) for name in ("Secret", "../näme/*", "Unused")))
     awkward = [Document("empty", "", ()), Document("unannotated", "Batch 1 was cooled.")]
-    manifest = train(gold + awkward, schema, tmp_path, PLAIN)
+    manifest = train(gold + awkward, schema, tmp_path, options)
     assert manifest.scores.span_types["Secret"] == Counts(fn=manifest.held_out)
     assert manifest.labels.spans == ("../näme/*", "Secret")
     assert manifest.trained_on == 41
@@ -183,7 +255,8 @@ def test_the_twin_never_sees_held_out_documents_but_the_saved_model_does(tmp_pat
         load_model(tmp_path).annotate(gold, given="pairs")
 
 
-def test_older_gold_is_no_evidence_against_a_type_added_later(tmp_path):
+@both_crfs
+def test_older_gold_is_no_evidence_against_a_type_added_later(tmp_path, options):
     older = frozenset({"Material"})
     gold = [
         marked(f"We study {{Material wax}} for printing in {year}.", complete_for=older)
@@ -192,7 +265,7 @@ def test_older_gold_is_no_evidence_against_a_type_added_later(tmp_path):
         marked(f"We study {{Material wax}} for {{Task printing}} in {year}.")
         for year in range(1960, 1965)
     ]
-    train(gold, SCHEMA, tmp_path, PLAIN)
+    train(gold, SCHEMA, tmp_path, options)
     (items,) = load_model(tmp_path).annotate(gold[:1])
     assert [item.confidence > 0.3 for item in items if item.type == "Task"] == [True]
 
@@ -209,9 +282,10 @@ def test_a_type_that_only_partial_gold_has_is_suggested_only_on_its_phrases(tmp_
     assert "wax" in [item.quote(text) for item in items if item.type == "Material"]
 
 
-def test_wholly_partial_gold_names_given_pairs_but_finds_none(tmp_path):
+@pytest.mark.parametrize("preset", ["hasty classic", "hasty thorough"])
+def test_wholly_partial_gold_names_given_pairs_but_finds_none(tmp_path, preset):
     gold = [replace(document, complete_for=frozenset()) for document in GOLD]
-    notes = " ".join(train(gold, SCHEMA, tmp_path, HASTY).notes)
+    notes = " ".join(train(gold, SCHEMA, tmp_path, replace(PLAIN, preset=preset)).notes)
     model = load_model(tmp_path)
     assert "does not suggest them: Kind-of, Same, Theme" in notes
     assert "too high" in notes
@@ -225,10 +299,12 @@ def test_wholly_partial_gold_names_given_pairs_but_finds_none(tmp_path):
     [
         (GOLD[:7], PLAIN, "3 more"),
         ([replace(document, items=()) for document in GOLD], PLAIN, "no spans"),
-        (GOLD, replace(PLAIN, preset="fancy"), "Choose from classic"),
+        (GOLD, replace(PLAIN, preset="fancy"), "Choose from quick"),
+        (GOLD, replace(QUICK, encoder="/no/such/folder"), "not a folder.*classic preset"),
+        (GOLD, replace(QUICK, encoder=str(Path(__file__).parent)), "cannot be used as an encoder"),
         (GOLD, replace(PLAIN, device="tpu"), "no device called"),
         (GOLD, replace(PLAIN, device="cuda:99"), "not available"),
-        (GOLD, Options(spacy_model="blank:klingon"), "no tokenizer"),
+        (GOLD, replace(PLAIN, spacy_model="blank:klingon"), "no tokenizer"),
     ],
 )
 def test_training_that_cannot_work_says_why_and_writes_nothing(tmp_path, gold, options, message):
@@ -238,7 +314,7 @@ def test_training_that_cannot_work_says_why_and_writes_nothing(tmp_path, gold, o
 
 
 def test_a_model_outlives_the_bin_file_that_gave_its_vectors(tmp_path, word_vectors):
-    train(GOLD, SCHEMA, tmp_path / "model", replace(HASTY, word_vectors=word_vectors))
+    train(GOLD, SCHEMA, tmp_path / "model", replace(PLAIN, word_vectors=word_vectors))
     word_vectors.unlink()
     words = msgspec.json.decode((tmp_path / "model" / "vectors.json").read_bytes())["words"]
     assert {"graphene", "lithium"} <= set(words)

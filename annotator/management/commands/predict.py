@@ -45,7 +45,9 @@ class Command(SiteCommand):
         # This brings torch and spaCy, which take seconds to import.
         from mlcore.model import load_model
 
-        model = load_model(training.folder_of(project.active_model), settings.DEVICE)
+        model = load_model(
+            training.folder_of(project.active_model), settings.DEVICE, training.cache()
+        )
         predictions = model.annotate(corpus.documents, project.schema, given)
         documents = (
             Document(d.name, d.text, items)

@@ -1,4 +1,6 @@
+import os
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from annotator.management.base import SiteCommand
@@ -15,11 +17,21 @@ class Command(SiteCommand):
         parser.add_argument(
             "--preset", choices=PRESETS, default=DEFAULT_PRESET, help=f"default: {DEFAULT_PRESET}"
         )
+        parser.add_argument(
+            "--encoder",
+            metavar="NAME",
+            help="a hub name or a folder, which the project then keeps; '' for the preset's own",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         project = projects.named(options["project"])
+        if (encoder := options["encoder"]) is not None:
+            # Workers run in another folder.
+            is_folder = encoder and os.path.isdir(encoder)  # noqa: PTH112
+            project.encoder = str(Path(encoder).resolve()) if is_folder else encoder
         with console.progress_bar("Starting") as progress:
             version = training.fit(project, options["preset"], progress)
+        training.choose_encoder(project, project.encoder)
         training.register(version)
         manifest = version.manifest
         console.warn(manifest.notes)

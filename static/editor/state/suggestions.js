@@ -83,10 +83,10 @@ export class Suggestions {
   }
 
   /** Each role becomes a suggestion, with an id that outlasts its event's. @param {EventItem} event */
-  #splitRoles({ arguments: roles = [], ...event }) {
+  #splitRoles({ arguments: roles = [], role_confidences: confidences = [], ...event }) {
     this.all.put(event);
-    const { origin, model, confidence } = event;
-    for (const [role, target] of roles) {
+    const { origin, model } = event;
+    for (const [index, [role, target]] of roles.entries()) {
       const type = this.schema.roleName(role);
       const end = this.all.item(target);
       const id = ["role", event.trigger, type, end?.kind === "event" ? end.trigger : target].join(
@@ -101,7 +101,7 @@ export class Suggestions {
         target,
         origin,
         model,
-        confidence,
+        confidence: confidences[index] ?? event.confidence,
       });
     }
   }

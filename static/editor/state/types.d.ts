@@ -27,6 +27,7 @@ export interface EventItem extends Typed {
   kind: "event";
   trigger: string;
   arguments?: [string, string][];
+  role_confidences?: number[];
 }
 export interface Equivalence extends Typed {
   kind: "equivalence";

@@ -7,6 +7,7 @@ import { shorten } from "../state/text.js";
 import { keyCaps } from "./dialogs.js";
 import { byId, fill, h, setText } from "./dom.js";
 
+const SHORTEST_POLL = 40;
 const LONGEST_POLL = 5000;
 /** Few enough to count between two key presses. */
 const COUNTED_AT_ONCE = 400;
@@ -69,17 +70,19 @@ export function toolbar(editor) {
 /** How many suggestions are open, or why there are none. Asks again while a worker is at it.
  * @param {Editor} editor */
 export function suggestionStatus(editor) {
-  let [shown, timer, wait] = ["", 0, 0];
+  let [shown, timer, waited] = ["", 0, 0];
   let polled = editor.session;
   return async () => {
     const { session } = editor;
     const { state, message, items } = session.data.suggestions;
     if (session !== polled || state !== "waiting") {
       clearTimeout(timer);
-      [polled, timer, wait] = [session, 0, 0];
+      [polled, timer, waited] = [session, 0, 0];
     }
     if (state === "waiting" && !timer) {
-      wait = Math.min(LONGEST_POLL, wait * 1.3 + 150);
+      // A warm worker answers in a blink, and a first training takes a while.
+      const wait = Math.min(LONGEST_POLL, Math.max(SHORTEST_POLL, waited / 6));
+      waited += wait;
       timer = setTimeout(async () => {
         await session.pollSuggestions().catch(() => {});
         if (session === polled) timer = 0;

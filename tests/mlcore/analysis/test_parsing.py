@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 from mlcore.analysis.abbreviations import definitions
 from mlcore.analysis.parsing import analyse
 from mlcore.analysis.pipelines import load_pipeline
+from mlcore.cache import Cache
 from mlcore.documents import Document
 
 
 def analysed(text):
-    ((analysis,),) = analyse([Document("a", text)], load_pipeline("blank:en"))
+    (analysis,) = analyse([Document("a", text)], load_pipeline("blank:en"))
     return analysis
 
 
@@ -34,6 +35,13 @@ def test_a_line_break_ends_a_sentence_unless_it_only_wraps_one():
     assert sentences_of(text) == ["Add the\r\nbuffer", "Mix well", "then wait"]
 
 
+def test_a_full_stop_is_parted_from_a_unit_but_not_from_an_abbreviation():
+    tokens = analysed("Grow E. coli at 37C. Spin, e.g. at 400 g.").tokens
+    assert (
+        " ".join(token.text for token in tokens) == "Grow E. coli at 37C . Spin , e.g. at 400 g ."
+    )
+
+
 def test_a_text_too_long_for_spacy_is_read_to_its_end():
     sentence = "Polytetrafluoroethylene" * 4 + " melts."
     assert sentences_of(f"{sentence} " * 10_500) == [sentence] * 10_500
@@ -41,7 +49,19 @@ def test_a_text_too_long_for_spacy_is_read_to_its_end():
 
 def test_documents_are_taken_a_batch_at_a_time():
     endless = (Document(str(number), "Zinc melts.") for number in count())
-    assert next(analyse(endless, load_pipeline("blank:en")))[1].document.name == "1"
+    assert next(analyse(endless, load_pipeline("blank:en"))).document.name == "0"
+
+
+def test_an_analysis_comes_back_whole_from_the_cache(tmp_path, monkeypatch):
+    pipeline, cache = load_pipeline("en_core_web_sm"), Cache(tmp_path)
+    old, new = Document("a", "The zinc melts. It rusts\nMix well"), Document("b", "Tin bends.")
+    (plain,) = analyse([old], pipeline, cache, parse=False)
+    (parsed,) = analyse([old], pipeline, cache)
+    assert plain.sentences == plain.blocks == parsed.blocks == [range(6), range(6, 8)]
+    assert [token.head for token in parsed.tokens[:4]] == [1, 2, None, 2]
+    assert list(analyse([new, old], pipeline, cache))[1] == parsed
+    monkeypatch.setattr(pipeline.nlp, "make_doc", None)
+    assert list(analyse([old], pipeline, cache)) == [parsed]
 
 
 def test_an_abbreviation_is_matched_with_its_phrase():

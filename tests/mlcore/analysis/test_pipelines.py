@@ -1,3 +1,6 @@
+import shutil
+from types import SimpleNamespace
+
 import huggingface_hub
 import pytest
 import spacy
@@ -9,7 +12,7 @@ OFFICIAL = "de_core_news_sm"
 
 
 class StandInHub:
-    """Serves one folder while it is `reachable`, and from its cache after that."""
+    """Serves one folder while it is `reachable`."""
 
     def __init__(self, folder):
         self.folder, self.reachable, self.asked = folder, True, []
@@ -18,9 +21,11 @@ class StandInHub:
         self.asked.append(repository)
         if not self.reachable:
             raise TimeoutError
+        names = ("config.cfg", "pipeline.whl")
+        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=name) for name in names])
 
-    def snapshot_download(self, repository, ignore_patterns, local_files_only):
-        assert self.reachable or local_files_only
+    def snapshot_download(self, repository, allow_patterns):
+        assert self.reachable and allow_patterns == ["config.cfg"]
         return str(self.folder)
 
 
@@ -52,6 +57,15 @@ def test_an_official_pipeline_is_downloaded_once(hub):
     hub.reachable = False
     assert best_pipeline(OFFICIAL).name == OFFICIAL
     assert hub.asked == [f"spacy/{OFFICIAL}"]
+
+
+def test_a_download_that_was_cleared_away_is_asked_for_again(hub):
+    best_pipeline(OFFICIAL)
+    load_pipeline.cache_clear()
+    shutil.rmtree(hub.folder)
+    hub.reachable = False
+    assert best_pipeline(OFFICIAL).name == "blank:de"
+    assert len(hub.asked) == 2
 
 
 def test_on_a_closed_network_the_language_keeps_its_tokenizer(hub):

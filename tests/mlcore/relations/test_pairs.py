@@ -2,14 +2,15 @@ from dataclasses import replace
 
 from mlcore.analysis.parsing import analyse
 from mlcore.analysis.pipelines import load_pipeline
-from mlcore.annotations import Relation, spans_of
-from mlcore.relations.labels import UNLINKED, examples_of, labels_in
+from mlcore.annotations import Equivalence, Relation, spans_of
+from mlcore.relations.labels import examples_of, labels_in
+from mlcore.relations.network import UNLINKED
 from mlcore.relations.pairs import Pairs
 from tests.mlcore.marked_text import SCHEMA, marked
 
 
 def pairs_in(document, pipeline="blank:en"):
-    ((analysis,),) = analyse([document], load_pipeline(pipeline))
+    (analysis,) = analyse([document], load_pipeline(pipeline))
     return Pairs(analysis, spans_of(document.items))
 
 
@@ -35,10 +36,18 @@ def test_only_spans_of_one_sentence_are_paired():
 def test_an_unmarked_pair_is_a_negative_example_only_in_complete_gold():
     link = Relation(id="R1", type="Kind-of", source="T1", target="T2")
     complete = marked("{Material Tin} is a {Material metal}.", link)
-    labels = labels_in([complete], SCHEMA)
+    same = Equivalence(id="*1", type="Same", members=("T1", "T2"))
+    labels = labels_in([complete, marked("{Material Tin} ({Material Sn})", same)], SCHEMA)
 
-    def permitted(document):
-        return [example.permitted for example in examples_of(pairs_in(document), labels, SCHEMA)]
+    def choices(document):
+        examples = examples_of(pairs_in(document), labels, SCHEMA)
+        return [(example.permitted, example.possible) for example in examples]
 
-    assert permitted(complete) == [(1,), (UNLINKED,)]
-    assert permitted(replace(complete, complete_for=frozenset())) == [(1,)]
+    assert choices(complete) == [((1,), (UNLINKED, 1, 2)), ((UNLINKED,), (UNLINKED, 1, 2))]
+    assert choices(replace(complete, complete_for=frozenset())) == [((1,), (1, 2))]
+
+
+def test_each_member_of_a_list_has_the_same_lead():
+    document = marked("{Material Metals} such as {Material tin}, {Material zinc} and {Task lead}.")
+    pairs, (first, *members) = pairs_in(document), document.items
+    assert all("backward lead=such as" in pairs.describe(one, first).facts for one in members)

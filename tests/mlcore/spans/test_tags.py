@@ -18,5 +18,5 @@ from tests.mlcore.marked_text import marked
     ],
 )
 def test_tokens_are_tagged_only_where_the_gold_is_clear(source, complete_for, expected):
-    ((analysis,),) = analyse([marked(source, complete_for=complete_for)], load_pipeline("blank:en"))
+    (analysis,) = analyse([marked(source, complete_for=complete_for)], load_pipeline("blank:en"))
     assert "".join(tag or "?" for tag in tags_for(analysis, marks_of(analysis), "Task")) == expected

@@ -2,7 +2,7 @@
 
 import struct
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
@@ -11,10 +11,13 @@ import fasttext
 import msgspec
 import numpy as np
 import safetensors.numpy
+import torch
 from numpy.typing import NDArray
 
+from mlcore.analysis.tokens import Analysis
 from mlcore.errors import UserError
-from mlcore.presets import VectorRecipe
+from mlcore.presets import FastTextRecipe
+from mlcore.readings import Reading
 
 Matrix = NDArray[np.float32]
 
@@ -55,7 +58,7 @@ class WordVectors:
         return int(self._table.shape[1])
 
     @classmethod
-    def train(cls, lines: Sequence[Sequence[str]], recipe: VectorRecipe) -> Self:
+    def train(cls, lines: Sequence[Sequence[str]], recipe: FastTextRecipe) -> Self:
         counts = Counter(word.lower() for line in lines for word in line)
         with TemporaryDirectory() as folder:
             corpus = Path(folder, "corpus.txt")
@@ -98,6 +101,11 @@ class WordVectors:
         ngrams = dict(ngram for ngram, _ in uses.most_common(_MOST_NGRAMS))
         rows = [*map(model.get_word_vector, words), *map(model.get_input_vector, ngrams.values())]
         return cls(_Index(words, list(ngrams)), np.array(rows, dtype=np.float16))
+
+    def read(self, analyses: Iterable[Analysis]) -> Iterator[Reading]:
+        for analysis in analyses:
+            vectors = self.lookup([token.text for token in analysis.tokens])
+            yield Reading(analysis, torch.from_numpy(vectors).half())
 
     def lookup(self, words: Sequence[str]) -> Matrix:
         """One centred row of unit length for each word, or zeros if nothing of it is known."""
