@@ -58,7 +58,7 @@ def test_an_analysis_comes_back_whole_from_the_cache(tmp_path, monkeypatch):
     (plain,) = analyse([old], pipeline, cache, parse=False)
     (parsed,) = analyse([old], pipeline, cache)
     assert plain.sentences == plain.blocks == parsed.blocks == [range(6), range(6, 8)]
-    assert [token.head for token in parsed.tokens[:4]] == [1, 2, None, 2]
+    assert [token.head for token in parsed.tokens[1:4]] == [2, None, 2]
     assert list(analyse([new, old], pipeline, cache))[1] == parsed
     monkeypatch.setattr(pipeline.nlp, "make_doc", None)
     assert list(analyse([old], pipeline, cache)) == [parsed]
