@@ -6,9 +6,10 @@ from argparse import ArgumentParser
 
 from benchmarks.editor import command as editor
 from benchmarks.models import command as models
+from benchmarks.papers import command as papers
 from mlcore.errors import UserError
 
-BENCHMARKS = {"editor": editor, "models": models}
+BENCHMARKS = {"editor": editor, "models": models, "papers": papers}
 
 
 def main() -> None:

@@ -13,6 +13,8 @@ from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.formats import Corpus, read_corpus
 
+_TASK_7 = "semeval2018-task7"
+
 
 def corpus_at(*names: str) -> Corpus:
     corpora = os.environ.get("GLOSSATOR_CORPORA")
@@ -20,6 +22,20 @@ def corpus_at(*names: str) -> Corpus:
         if not corpora or not Path(corpora, name).exists():
             raise UserError(f"Set GLOSSATOR_CORPORA to the folder that holds {name}.")
     return read_corpus([Path(corpora or "", name) for name in names])
+
+
+def task7_training() -> Corpus:
+    """Both training sets. The second has noisy entities, and marks only some of its relations."""
+    clean, noisy = (
+        corpus_at(f"{_TASK_7}/train/{name}.text.xml", f"{_TASK_7}/train/{name}.relations.txt")
+        for name in ("1.1", "1.2")
+    )
+    clean.documents += [replace(one, complete_for=frozenset()) for one in noisy.documents]
+    return clean
+
+
+def task7_test(name: str) -> Corpus:
+    return corpus_at(f"{_TASK_7}/test/{name}.test.text.xml", f"{_TASK_7}/test/keys.test.{name}.txt")
 
 
 def read_paragraphs() -> Corpus:

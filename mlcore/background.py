@@ -14,7 +14,7 @@ from mlcore.cache import Cache
 from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.manifest import Manifest, read_manifest
-from mlcore.presets import Options
+from mlcore.options import Options
 from mlcore.schema import Schema
 
 _TICK_SECONDS = 0.5

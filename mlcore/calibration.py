@@ -25,7 +25,10 @@ class Guess(NamedTuple, Generic[T]):
 
 
 class Calibration(msgspec.Struct, frozen=True):
-    """A logistic regression on the evidence, and the confidence that a suggestion needs."""
+    """A logistic regression on the evidence, and the confidence that a suggestion needs.
+
+    A threshold of 0 stays so. It is for systems that choose their suggestions themselves.
+    """
 
     weights: dict[str, float]
     threshold: float = 0.25
@@ -54,7 +57,7 @@ class Calibration(msgspec.Struct, frozen=True):
     def with_best_threshold(self, confidences: Iterable[float], gold: int) -> Self:
         """The threshold with the best expected F1, which is far steadier than the counted one."""
         ranked = np.sort(np.fromiter(confidences, float))[::-1]
-        if not len(ranked):
+        if not len(ranked) or not self.threshold:
             return self
         hits = ranked.cumsum()
         best = (2 * hits / (np.arange(1, len(ranked) + 1) + max(gold, hits[-1]))).max()
@@ -75,6 +78,12 @@ class Calibrations(msgspec.Struct, frozen=True):
     links: Calibration = Calibration({"bias": -0.5, "odds": 0.8, "ends": 0.8, "rival": -0.5})
     given_links: Calibration = Calibration({"bias": -0.5, "odds": 1.0, "rival": -0.5})
     names: Calibration = Calibration({"odds": 1.0})
+
+    @classmethod
+    def priors(cls, keep_all_spans: bool, keep_all_links: bool) -> Self:
+        plain = Calibration({"odds": 1.0}, threshold=0.0)
+        priors = cls(spans=plain) if keep_all_spans else cls()
+        return replace(priors, links=plain, given_links=plain) if keep_all_links else priors
 
 
 def log_odds(probability: float) -> float:

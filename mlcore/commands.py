@@ -1,6 +1,7 @@
-"""`glossator convert` and `glossator evaluate`, which work on files alone."""
+"""`glossator convert`, `evaluate` and `alignment`, which work on files alone."""
 
 import json
+import os
 from argparse import ArgumentParser, Namespace
 from bisect import bisect_left
 from collections import defaultdict
@@ -14,6 +15,7 @@ from mlcore.annotations import Fragment, Item, Span
 from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.formats.writing import Parts, check_destination
+from mlcore.presets import DEFAULT_SPACY_MODEL
 from mlcore.schema_growth import merge_schemas
 from mlcore.scoring import Counts, score
 from mlcore.wording import counted
@@ -33,6 +35,9 @@ def run(arguments: Sequence[str]) -> None:
     scoring.add_argument("predicted", metavar="PRED", type=Path)
     scoring.add_argument("--json", action="store_true", help="print the scores as JSON")
     scoring.set_defaults(run=_evaluate)
+    aligning = commands.add_parser("alignment", description="List spans that miss token edges.")
+    aligning.add_argument("gold", metavar="GOLD", type=Path)
+    aligning.set_defaults(run=_alignment)
     options = parser.parse_args(arguments)
     options.run(options)
 
@@ -76,6 +81,29 @@ def _evaluate(options: Namespace) -> None:
         },
     }
     return print(json.dumps(report, indent=2))
+
+
+def _alignment(options: Namespace) -> None:
+    gold = console.read([options.gold])
+    # These bring spaCy, which takes seconds to import.
+    from mlcore.analysis.parsing import analyse
+    from mlcore.analysis.pipelines import best_pipeline
+    from mlcore.spans.alignment import alignment_of
+
+    pipeline = best_pipeline(os.environ.get("GLOSSATOR_SPACY_MODEL") or DEFAULT_SPACY_MODEL)
+    report = alignment_of(analyse(gold.documents, pipeline, parse=False), gold.schema)
+    if not report.spans:
+        raise UserError("GOLD has no spans.")
+    for document, span in report.misaligned:
+        print(f"{document.name}\t{span.id}\t{span.type}\t{span.quote(document.text)!r}")
+    missed, best = len(report.misaligned), report.best
+    print(
+        f"Misaligned: {missed:,} of {counted(report.spans, 'span')} ({missed / report.spans:.1%})."
+    )
+    print(
+        f"Perfect tags would score precision {100 * best.precision:.1f}, "
+        f"recall {100 * best.recall:.1f} and F1 {100 * best.f1:.1f}."
+    )
 
 
 def _figures(counts: Counts) -> dict[str, float]:

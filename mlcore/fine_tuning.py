@@ -10,9 +10,9 @@ from mlcore.encoder.passages import Cutter
 from mlcore.encoder.tuning import Plan, tune
 from mlcore.learning import Course
 from mlcore.model import Model, load_reader
-from mlcore.presets import TuningRecipe
 from mlcore.progress import Advance
 from mlcore.readings import Shelf
+from mlcore.recipes import TuningRecipe
 from mlcore.spans.neural import NeuralCrf
 
 _GPU_PASSAGES = 32
@@ -26,7 +26,7 @@ def fine_tuned(
     courses: list[tuple[Course, float]] = []
     if isinstance(model.spans.crf, NeuralCrf):
         courses.append((model.spans.crf.course(shelf), 1.0))
-    if model.relations and (course := model.relations.course(shelf, model.schema, seed)):
+    for course in model.relations.courses(shelf, model.schema, seed) if model.relations else ():
         courses.append((course, recipe.relation_weight))
     if not courses:
         return model

@@ -7,8 +7,9 @@ from pathlib import Path
 import msgspec
 
 from mlcore.errors import UserError
-from mlcore.presets import Recipe
+from mlcore.recipes import Recipe
 from mlcore.scoring import Scores
+from mlcore.systems import Advanced
 
 FORMAT = 1
 MANIFEST_NAME = "manifest.json"
@@ -31,6 +32,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
 
     format: int = FORMAT
     preset: str
+    advanced: Advanced = Advanced()
     recipe: Recipe
     labels: Labels = Labels()
     spacy_model: str = ""

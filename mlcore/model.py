@@ -1,7 +1,7 @@
 """A trained model: loading it from its folder, and annotating texts with it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Literal
@@ -20,8 +20,8 @@ from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.links import Link, links_of, suggested_items
 from mlcore.manifest import MANIFEST_NAME, DamagedModelError, Manifest, read_files, read_manifest
-from mlcore.presets import Recipe
 from mlcore.readings import Reader, Reading
+from mlcore.recipes import Recipe
 from mlcore.relations.classifier import RelationModel
 from mlcore.relations.decoding import choose_links, own_evidence, rated, with_evidence
 from mlcore.schema import Schema
@@ -50,7 +50,7 @@ class Model:
     reader: Reader
     spans: SpanModel
     relations: RelationModel | None
-    calibrations: Calibrations = field(default_factory=Calibrations)
+    calibrations: Calibrations
 
     def annotate(
         self,

@@ -11,11 +11,13 @@ from typing import TypeVar
 import torch
 from msgspec.structs import replace
 
+from mlcore.analysis import wordnet
 from mlcore.analysis.parsing import analyse, words_of
 from mlcore.analysis.pipelines import Pipeline, best_pipeline
 from mlcore.annotations import spans_of
 from mlcore.assessment import assess
 from mlcore.cache import NO_CACHE, Cache
+from mlcore.calibration import Calibrations
 from mlcore.devices import choose_device, side_by_side
 from mlcore.documents import Document
 from mlcore.errors import UserError
@@ -23,14 +25,17 @@ from mlcore.fingerprint import document_digest, fingerprint
 from mlcore.holdout import held_out_keys, text_key
 from mlcore.manifest import Labels, Manifest, write_folder
 from mlcore.model import Model, load_reader
-from mlcore.presets import MIN_DOCUMENTS, PRESETS, FastTextRecipe, Options, Recipe
+from mlcore.options import Options
+from mlcore.presets import MIN_DOCUMENTS
 from mlcore.progress import Advance, Stages
 from mlcore.readings import Reader, Shelf
+from mlcore.recipes import FastTextRecipe, NeuralCrfRecipe, Recipe
 from mlcore.relations.classifier import RelationModel
 from mlcore.relations.labels import labels_in
 from mlcore.schema import Schema
 from mlcore.spans.model import SpanModel
-from mlcore.training_notes import gold_notes, pipeline_notes
+from mlcore.systems import recipe_for
+from mlcore.training_notes import gold_notes, pipeline_notes, system_notes
 from mlcore.word_vectors import TRAINING_WORDS, WordVectors, check_bin
 
 T = TypeVar("T")
@@ -71,42 +76,52 @@ def train(
     advance = stages.begin("Preparing vectors", 0.1)
     if reader is None:
         texts = chain((document.text for document in gold), raw_texts)
-        open_texts = (text for text in texts if text_key(text) not in hidden)
-        wanted = bool(labels_in(gold, schema))
+        open_texts = (text for text in texts if not options.twin or text_key(text) not in hidden)
+        wanted = bool(labels_in(gold, schema)) or isinstance(recipe.spans, NeuralCrfRecipe)
         reader = _word_vectors(open_texts if wanted else (), recipe, options, pipeline, advance)
     shelf = Shelf.of(analyses, _counted(reader.read(analyses), len(gold), advance), reader.size)
     rest, held_out = shelf.only([not one for one in is_held_out]), shelf.only(is_held_out)
 
     manifest = Manifest(
         preset=options.preset,
+        advanced=options.advanced,
         recipe=recipe,
         spacy_model=pipeline.name,
         seed=options.seed,
         libraries={name: version(name) for name in _LIBRARIES},
         fingerprint=fingerprint(gold, schema),
         trained_on=len(gold),
-        held_out=len(held_out.analyses),
+        held_out=len(held_out.analyses) if options.twin else 0,
         device=str(device),
     )
-    twin, model = (
-        Model(manifest, schema, pipeline, cache, reader, spans, relations)
-        for spans, relations in _fitted([rest, shelf], schema, manifest, device, stages)
-    )
-    readings = held_out.readings()
+    shelves = {"on all the gold": shelf} | ({"for scoring": rest} if options.twin else {})
+    priors = Calibrations.priors(recipe.keeps_all_spans, recipe.keeps_all_links)
+    models = [
+        Model(manifest, schema, pipeline, cache, reader, *parts, priors)
+        for parts in _fitted(list(shelves.values()), schema, recipe, options, device, stages)
+    ]
     if tuning:
         from mlcore.fine_tuning import fine_tuned
 
-        twin = fine_tuned(twin, rest, tuning, device, stages.begin("Fine-tuning for scoring", 3))
-        model = fine_tuned(model, shelf, tuning, device, stages.begin("Fine-tuning on all", 4))
-        readings = list(twin.reader.read(held_out.analyses))
-    calibrations, scores = assess(twin, readings, stages.begin("Scoring and calibrating", 0.04))
-    model = dataclasses.replace(model, calibrations=calibrations)
+        models = [
+            fine_tuned(
+                one, own, tuning, device, stages.begin(f"Fine-tuning {aim}", 7 / len(models))
+            )
+            for one, (aim, own) in zip(models, shelves.items(), strict=True)
+        ]
+    model, scores = models[0], None
+    for twin in models[1:]:
+        advance = stages.begin("Scoring and calibrating", 0.04)
+        readings = list(twin.reader.read(held_out.analyses)) if tuning else held_out.readings()
+        calibrations, scores = assess(twin, readings, advance)
+        model = dataclasses.replace(model, calibrations=calibrations)
 
     stages.begin("Saving", 0.02)
     links = model.relations.labels if model.relations else []
     labels = Labels(model.spans.types, tuple(dict.fromkeys(label.type.name for label in links)))
     notes = (
         *pipeline_notes(pipeline, options),
+        *system_notes(recipe, options),
         *gold_notes(gold, [analysis.document for analysis in held_out.analyses], labels, schema),
     )
     manifest = replace(manifest, labels=labels, scores=scores, notes=notes)
@@ -118,18 +133,21 @@ def train(
 def _fitted(
     shelves: Sequence[Shelf],
     schema: Schema,
-    manifest: Manifest,
+    recipe: Recipe,
+    options: Options,
     device: torch.device,
     stages: Stages,
 ) -> Iterator[tuple[SpanModel, RelationModel | None]]:
     """Both networks for each shelf. The shelves are learnt side by side."""
-    recipe, types = manifest.recipe, [span_type.name for span_type in schema.spans]
-    fit_spans = partial(SpanModel.fit, types=types, recipe=recipe.spans)
-    fit_relations = partial(RelationModel.fit, schema=schema, recipe=recipe.relations)
+    types = [span_type.name for span_type in schema.spans]
+    fit_spans = partial(SpanModel.fit, types=types, recipe=recipe.spans, options=options)
+    fit_relations = partial(
+        RelationModel.fit, schema=schema, recipe=recipe.relations, seed=options.seed
+    )
 
     def on_each(fit: Callable[..., T], advance: Advance) -> list[T]:
         def task(shelf: Shelf, own: Advance) -> T:
-            return fit(shelf, device=device, seed=manifest.seed, advance=own)
+            return fit(shelf, device=device, advance=own)
 
         return side_by_side([partial(task, shelf) for shelf in shelves], advance)
 
@@ -140,8 +158,7 @@ def _fitted(
 
 def _checked_recipe(gold: Sequence[Document], schema: Schema, options: Options) -> Recipe:
     """Refuses at once what would otherwise fail after minutes of work."""
-    if options.preset not in PRESETS:
-        raise UserError(f"There is no preset {options.preset!r}. Choose from {', '.join(PRESETS)}.")
+    recipe = recipe_for(options.preset, options.advanced, options.encoder)
     if len(gold) < MIN_DOCUMENTS:
         raise UserError(
             f"Training needs {MIN_DOCUMENTS} gold documents, and there are {len(gold)}. "
@@ -150,11 +167,10 @@ def _checked_recipe(gold: Sequence[Document], schema: Schema, options: Options) 
     spans = (span for document in gold for span in spans_of(document.items or ()))
     if not any(schema.span_type(span.type) for span in spans):
         raise UserError("The gold documents have no spans to learn from. Mark some first.")
-    recipe = PRESETS[options.preset]
-    if recipe.encoder and options.encoder:
-        return replace(recipe, vectors=replace(recipe.encoder, name=options.encoder))
     if options.word_vectors and not recipe.encoder:
         check_bin(options.word_vectors)
+    if options.wordnet and recipe.keeps_all_spans:
+        wordnet.opened(str(options.wordnet))
     return recipe
 
 

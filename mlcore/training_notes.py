@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from mlcore.analysis.pipelines import Pipeline
 from mlcore.documents import Document
 from mlcore.manifest import Labels
-from mlcore.presets import Options
+from mlcore.options import Options
+from mlcore.recipes import Recipe
 from mlcore.schema import Schema
 
 
@@ -17,6 +18,13 @@ def pipeline_notes(pipeline: Pipeline, options: Options) -> Iterator[str]:
             f"No parser was available: the spaCy pipeline {options.spacy_model} {cause}. "
             "This model learnt from plain tokens and the words between the spans."
         )
+
+
+def system_notes(recipe: Recipe, options: Options) -> Iterator[str]:
+    if recipe.keeps_all_spans and not options.wordnet:
+        yield "No WordNet folder is set, so this model lacks the paper's WordNet features."
+    if options.advanced.spans in ("ntnu-2", "ntnu-3") and not options.terms:
+        yield "The project has no term list, so this model lacks the paper's features for terms."
 
 
 def gold_notes(

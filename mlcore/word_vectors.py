@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from mlcore.analysis.tokens import Analysis
 from mlcore.errors import UserError
-from mlcore.presets import FastTextRecipe
 from mlcore.readings import Reading
+from mlcore.recipes import FastTextRecipe
 
 Matrix = NDArray[np.float32]
 

@@ -17,6 +17,7 @@ usage: glossator COMMAND [options]
   predict    Annotate files with a project's active model
   convert    Convert files from one format to another
   evaluate   Score one set of files against another
+  alignment  List the spans that do not start and end with a token
 
 `glossator COMMAND --help` lists a command's options. Django's management commands, such as
 `changepassword`, work too: `glossator help` lists them."""
@@ -40,7 +41,7 @@ def _dispatch(arguments: list[str]) -> None:
             print(USAGE)
         case ["--version"]:
             print(version("glossator"))
-        case ["convert" | "evaluate", *_]:
+        case ["convert" | "evaluate" | "alignment", *_]:
             from mlcore import commands
 
             commands.run(arguments)

@@ -22,6 +22,7 @@ DEVICE = os.environ.get("GLOSSATOR_DEVICE") or "auto"
 SPACY_MODEL = os.environ.get("GLOSSATOR_SPACY_MODEL")
 ENCODER = os.environ.get("GLOSSATOR_ENCODER", "")
 CACHE_MEGABYTES = int(os.environ.get("GLOSSATOR_CACHE_MB") or 2000)
+WORDNET = os.environ.get("GLOSSATOR_WORDNET")
 WORD_VECTORS = os.environ.get("GLOSSATOR_WORD_VECTORS")
 
 DEBUG = os.environ.get("GLOSSATOR_DEBUG") == "1"

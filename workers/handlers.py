@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+import msgspec
+
 from annotator.models import Document, Job, ModelVersion
 from annotator.services import jobs, suggesting, training, transfers
 from mlcore import documents as plain
+from mlcore.systems import Advanced
 from workers.loaded_models import model_in
 
 Progress = Callable[[float, str], None]
@@ -29,7 +32,8 @@ def _transfer(run: Callable[[Job, Progress], transfers.Result]) -> Callable[[Job
 
 
 def _train(job: Job, progress: Progress) -> None:
-    version = training.fit(job.project, job.parameters["preset"], progress)
+    advanced = msgspec.convert(job.parameters.get("advanced", {}), Advanced)
+    version = training.fit(job.project, job.parameters["preset"], advanced, progress)
     with jobs.finishing(job) as result:
         training.register(version)
         result.update(summary=f"Version {version.number} is trained.")

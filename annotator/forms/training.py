@@ -1,7 +1,15 @@
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
 from django import forms
 from django.conf import settings
 
 from annotator.forms.widgets import explained
+from mlcore import systems
+from mlcore.errors import UserError
+from mlcore.formats.sources import SourceFile
+from mlcore.formats.terms import read_terms
 from mlcore.presets import PRESETS
 
 
@@ -22,3 +30,38 @@ class TrainingForm(forms.Form):
             "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
         ),
     )
+
+
+class AdvancedForm(forms.Form):
+    terms = forms.FileField(
+        label="Term list",
+        required=False,
+        allow_empty_file=True,
+        help_text="A text file with one term on each line, for NTNU's Systems 2 and 3. "
+        "It replaces the project's list, and an empty file clears it.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields = dict(_choice_fields()) | self.fields
+
+    def clean_terms(self) -> list[str] | None:
+        if (upload := self.cleaned_data["terms"]) is None:
+            return None
+        try:
+            return read_terms(SourceFile(upload.name, upload.size, upload.open))
+        except UserError as error:
+            raise forms.ValidationError(str(error)) from error
+
+    def chosen(self) -> systems.Advanced:
+        values = {one.name: self.cleaned_data[one.name] or None for one in systems.choices()}
+        return msgspec.convert(values, systems.Advanced)
+
+
+def _choice_fields() -> Iterator[tuple[str, forms.Field]]:
+    for name, title, description, values in systems.choices():
+        options = [("", "Default"), *((value, value) for value in values)]
+        yield (
+            name,
+            forms.ChoiceField(label=title, help_text=description, choices=options, required=False),
+        )

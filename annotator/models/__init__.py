@@ -1,6 +1,6 @@
 from annotator.models.documents import AnnotationSet, Document, Edit, SuggestionSet
 from annotator.models.jobs import Job, Worker
-from annotator.models.projects import Membership, ModelVersion, Project, Role
+from annotator.models.projects import Membership, ModelVersion, Project, Role, TermList
 
 __all__ = [
     "AnnotationSet",
@@ -12,5 +12,6 @@ __all__ = [
     "Project",
     "Role",
     "SuggestionSet",
+    "TermList",
     "Worker",
 ]

@@ -2,7 +2,7 @@
 
 import tempfile
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -12,16 +12,23 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max
 
-from annotator.models import Document, Job, ModelVersion, Project
+from annotator.models import Document, Job, ModelVersion, Project, TermList
 from annotator.services import gold, jobs
 from annotator.services.access import Member
 from mlcore.background import train_in_child
 from mlcore.cache import Cache
 from mlcore.errors import UserError
-from mlcore.presets import DEFAULT_PRESET, DEFAULT_SPACY_MODEL, MIN_DOCUMENTS, PRESETS, Options
+from mlcore.options import Options
+from mlcore.presets import DEFAULT_PRESET, DEFAULT_SPACY_MODEL, MIN_DOCUMENTS
+from mlcore.systems import Advanced, recipe_for
 
 # Word vectors gain little from more, and the texts are all held in memory.
 _MOST_RAW_CHARACTERS = 20_000_000
+_USUAL = Advanced()
+
+
+class BusyError(UserError):
+    pass
 
 
 def shortage(project: Project) -> str:
@@ -36,35 +43,69 @@ def is_training(project: Project) -> bool:
     return Job.objects.filter(key=_job_key(project), state__in=Job.OPEN_STATES).exists()
 
 
-def usual_preset(project: Project) -> str:
+def usual_choices(project: Project) -> tuple[str, Advanced]:
     """The live version's, so that retraining does again what was done before."""
-    return project.active_model.manifest.preset if project.active_model else DEFAULT_PRESET
+    if project.active_model is None:
+        return DEFAULT_PRESET, Advanced()
+    manifest = project.active_model.manifest
+    return manifest.preset, manifest.advanced
 
 
-def choose_encoder(project: Project, encoder: str) -> None:
-    project.encoder = encoder
-    project.save(update_fields=["encoder"])
+def terms_of(project: Project) -> list[str]:
+    stored = TermList.objects.filter(project=project).values_list("terms", flat=True).first()
+    return stored.split("\n") if stored else []
 
 
-def request_training(member: Member, preset: str = DEFAULT_PRESET) -> Job:
-    _require_gold(member.project)
-    return jobs.enqueue(
-        member.project, Job.Kind.TRAIN, {"preset": preset}, member.user, _job_key(member.project)
-    )
+def keep_inputs(project: Project, encoder: str | None, terms: Sequence[str] | None) -> None:
+    """These serve later trainings too. None leaves one as it is."""
+    if encoder is not None:
+        project.encoder = encoder
+        project.save(update_fields=["encoder"])
+    if terms is not None:
+        TermList.objects.update_or_create(project=project, defaults={"terms": "\n".join(terms)})
 
 
-def fit(project: Project, preset: str, progress: Callable[[float, str], None]) -> ModelVersion:
+@transaction.atomic
+def request_training(
+    member: Member,
+    preset: str = DEFAULT_PRESET,
+    advanced: Advanced = _USUAL,
+    encoder: str | None = None,
+    terms: Sequence[str] | None = None,
+) -> Job:
+    project = member.project
+    recipe_for(preset, advanced)
+    _require_gold(project)
+    if is_training(project.locked()):
+        raise BusyError("A training is already under way. Wait for it, or cancel it.")
+    keep_inputs(project, encoder, terms)
+    parameters = {"preset": preset, "advanced": advanced.chosen()}
+    return jobs.enqueue(project, Job.Kind.TRAIN, parameters, member.user, _job_key(project))
+
+
+def fit(
+    project: Project,
+    preset: str,
+    advanced: Advanced,
+    progress: Callable[[float, str], None],
+    encoder: str | None = None,
+    terms: Sequence[str] | None = None,
+) -> ModelVersion:
     """Train and store a model's files. Nothing uses them until the version is registered."""
+    recipe = recipe_for(preset, advanced)
     _require_gold(project)
     options = Options(
         preset=preset,
         spacy_model=settings.SPACY_MODEL or DEFAULT_SPACY_MODEL,
-        encoder=project.encoder or settings.ENCODER,
+        advanced=advanced,
+        encoder=(project.encoder if encoder is None else encoder) or settings.ENCODER,
+        terms=tuple(terms_of(project) if terms is None else terms),
+        wordnet=Path(settings.WORDNET).expanduser().resolve() if settings.WORDNET else None,
         word_vectors=Path(settings.WORD_VECTORS).expanduser() if settings.WORD_VECTORS else None,
         device=settings.DEVICE,
     )
     documents = list(gold.gold_documents(project))
-    raw_texts = [] if PRESETS[preset].encoder else _raw_texts(project)
+    raw_texts = [] if recipe.encoder else _raw_texts(project)
     stored = f"models/{project.pk}/{uuid.uuid4().hex}"
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as scratch:
         folder = Path(scratch, "model")

@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotator.forms.training import TrainingForm
+from annotator.forms.training import AdvancedForm, TrainingForm
 from annotator.models import Job, Role
 from annotator.services import access, projects, training
 from annotator.views.jobs import recent_jobs
@@ -16,17 +16,20 @@ from mlcore.errors import UserError
 def models_page(request: Request, project_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.ADMIN)
     project = member.project
-    form = TrainingForm(
-        posted(request),
-        initial={"preset": training.usual_preset(project), "encoder": project.encoder},
-    )
-    if form.is_valid():
+    preset, usual = training.usual_choices(project)
+    form = TrainingForm(posted(request), initial={"preset": preset, "encoder": project.encoder})
+    advanced = AdvancedForm(posted(request), request.FILES or None, initial=usual.chosen())
+    if form.is_valid() and advanced.is_valid():
         try:
-            training.choose_encoder(project, form.cleaned_data["encoder"])
-            training.request_training(member, form.cleaned_data["preset"])
+            training.request_training(
+                member,
+                advanced=advanced.chosen(),
+                terms=advanced.cleaned_data["terms"],
+                **form.cleaned_data,
+            )
+            return redirect("models", project_id)
         except UserError as error:
             messages.error(request, str(error))
-        return redirect("models", project_id)
     return project_page(
         request,
         member,
@@ -35,6 +38,8 @@ def models_page(request: Request, project_id: int) -> HttpResponse:
         gold=projects.status_counts(project)["gold"],
         shortage=training.shortage(project),
         form=form,
+        advanced=advanced,
+        show_advanced=advanced.is_bound or bool(usual.chosen()),
         **recent_jobs(member, Job.Kind.TRAIN, limit=1),
     )
 

@@ -6,17 +6,17 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.corpus import corpus_at
+from benchmarks.corpus import corpus_at, task7_test, task7_training
 from benchmarks.models import metrics
 from mlcore.cache import Cache
 from mlcore.documents import Document
 from mlcore.formats import Corpus
 from mlcore.model import Given, Model, load_model
-from mlcore.presets import Options
+from mlcore.options import Options
 from mlcore.schema import Schema
 from mlcore.scoring import score
 from mlcore.training import train
@@ -94,25 +94,15 @@ def _few_paragraphs(run: _Run) -> Iterator[tuple[str, float]]:
 
 
 def _task7(run: _Run) -> Iterator[tuple[str, float]]:
-    def files(*names: str) -> Corpus:
-        return corpus_at(*(f"semeval2018-task7/{name}" for name in names))
-
-    clean, noisy = (
-        files(f"train/{n}.text.xml", f"train/{n}.relations.txt") for n in ("1.1", "1.2")
-    )
-    partial = [replace(document, complete_for=frozenset()) for document in noisy.documents]
-    model, seconds = run.train(clean.documents + partial, clean.schema)
-    tests = {
-        name: files(f"test/{name}.test.text.xml", f"test/keys.test.{name}.txt")
-        for name in ("1.1", "1.2", "2")
-    }
+    gold = task7_training()
+    model, seconds = run.train(gold.documents, gold.schema)
     for name in ("1.1", "1.2"):
-        named = _predicted(model, tests[name], "pairs")
-        yield f"Task 7, {name}", metrics.task7_classification(named, clean.schema)
-    found = _predicted(model, tests["2"], "spans")
-    yield "Task 7, 2, extraction", metrics.task7_extraction(found, clean.schema)
-    yield "Task 7, 2, classification", metrics.task7_classification(found, clean.schema)
-    yield "Task 7 calibration error, links", metrics.calibration_error(found, clean.schema, True)
+        named = _predicted(model, task7_test(name), "pairs")
+        yield f"Task 7, {name}", metrics.task7_classification(named, gold.schema)
+    found = _predicted(model, task7_test("2"), "spans")
+    yield "Task 7, 2, extraction", metrics.task7_extraction(found, gold.schema)
+    yield "Task 7, 2, classification", metrics.task7_classification(found, gold.schema)
+    yield "Task 7 calibration error, links", metrics.calibration_error(found, gold.schema, True)
     yield "Task 7 training, s", seconds
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.corpus import corpus_at
 from mlcore.cache import Cache
 from mlcore.model import load_model
-from mlcore.presets import Options
+from mlcore.options import Options
 from mlcore.training import train
 
 _COPIES = 10

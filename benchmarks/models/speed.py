@@ -16,7 +16,7 @@ from mlcore.cache import Cache
 from mlcore.documents import Document
 from mlcore.formats import Corpus
 from mlcore.model import Model, load_model
-from mlcore.presets import Options
+from mlcore.options import Options
 from mlcore.training import LEARNING_SPANS, train
 
 # The peer's time over Glossator's.

@@ -30,7 +30,10 @@ class TokenEncoder(nn.Module):
     def __init__(self, transformer: PreTrainedModel) -> None:
         super().__init__()
         self.transformer = transformer
-        self.size: int = transformer.config.hidden_size
+        config, embeddings = transformer.config, transformer.get_input_embeddings()
+        self.size: int = (
+            config.hidden_size if config.num_hidden_layers else embeddings.embedding_dim
+        )  # type: ignore[assignment]
         self.eval()
 
     def forward(self, passages: Sequence[Passage]) -> Tensor:
@@ -39,18 +42,21 @@ class TokenEncoder(nn.Module):
         padding = self.transformer.config.pad_token_id or 0
         pieces = pad_sequence([one.pieces for one in passages], True, padding).to(device)
         mask = pad_sequence([torch.ones_like(one.pieces) for one in passages], True).to(device)
-        layers = self.transformer(
-            input_ids=pieces,
-            attention_mask=mask if len(passages) > 1 else None,
-            output_hidden_states=True,
-        ).hidden_states
-        states = torch.stack(layers[(len(layers) + 1) // 2 :]).float().mean(dim=0)
+        states = self._states(pieces, mask if len(passages) > 1 else None)
         vectors = []
         for passage, own in zip(passages, states, strict=True):
             owners, rows = passage.owners.to(device), len(passage.tokens) + 1
-            totals = own.new_zeros(rows, self.size).index_add(0, owners, own[: len(owners)])
+            totals = own.new_zeros(rows, own.shape[1]).index_add(0, owners, own[: len(owners)])
             vectors.append((totals / owners.bincount(minlength=rows).clamp(min=1)[:, None])[1:])
         return torch.cat(vectors)
+
+    def _states(self, pieces: Tensor, mask: Tensor | None) -> Tensor:
+        """With no layers, these are the pieces' own embeddings, without their positions."""
+        if not self.transformer.config.num_hidden_layers:
+            return torch.as_tensor(self.transformer.get_input_embeddings()(pieces))
+        output = self.transformer(input_ids=pieces, attention_mask=mask, output_hidden_states=True)
+        layers = output.hidden_states
+        return torch.stack(layers[(len(layers) + 1) // 2 :]).float().mean(dim=0)
 
     def to_files(self) -> dict[str, bytes]:
         config = self.transformer.config.to_dict()

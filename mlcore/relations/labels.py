@@ -1,10 +1,13 @@
 """The classes that a relation model chooses among, and what the gold says of each pair."""
 
+import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
+import torch
+from torch import Tensor
 
 from mlcore.annotations import Span
 from mlcore.documents import Document
@@ -37,11 +40,28 @@ class Example:
     permitted: tuple[int, ...]
 
 
-def labels_in(documents: Sequence[Document], schema: Schema) -> list[Label]:
+Examples = Iterable[tuple[int, Pairs, Sequence[Example]]]
+"""Each document's first row on its shelf, its pairs, and those of them to learn from."""
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A directed pair, and the classes that it could have."""
+
+    source: Span
+    target: Span
+    classes: Sequence[int]
+
+
+def labels_in(
+    documents: Sequence[Document], schema: Schema, same_type: bool = False
+) -> list[Label]:
+    """With `same_type`, only links between spans of one type count."""
     ends: dict[LinkType, set[tuple[str, str]]] = defaultdict(set)
     for document in documents:
         for kind, source, target in _directed(links_of(document.items or (), schema)):
-            if is_allowed(kind, source.type, target.type, schema):
+            wanted = not same_type or source.type == target.type
+            if wanted and is_allowed(kind, source.type, target.type, schema):
                 ends[kind].add((source.type, target.type))
     return [
         Label(
@@ -86,6 +106,38 @@ def examples_of(pairs: Pairs, labels: Sequence[Label], schema: Schema) -> Iterat
                 possible = tuple(linkable)
             if len(permitted) < len(possible):
                 yield Example(source, target, possible, tuple(permitted))
+
+
+def texterra_examples(
+    pairs: Pairs, labels: Sequence[Label], schema: Schema, share: float, chance: random.Random
+) -> Iterator[Example]:
+    """The links and, as negative examples, each of them reversed and a share of the other pairs."""
+    document = pairs.analysis.document
+    marked = {(one, other) for _, one, other in _directed(links_of(document.items or (), schema))}
+    finds = not all(label.partial for label in labels)
+    classes = classes_by_ends(labels, schema)
+    for example in examples_of(pairs, labels, schema):
+        source, target = example.source, example.target
+        if (source, target) not in marked:
+            if (target, source) not in marked and chance.random() < share:
+                yield example
+            continue
+        yield (
+            replace(example, possible=(UNLINKED, *classes[source.type, target.type]))
+            if finds
+            else example
+        )
+        if finds and (target, source) not in marked and (target.type, source.type) in classes:
+            yield Example(
+                target, source, (UNLINKED, *classes[target.type, source.type]), (UNLINKED,)
+            )
+
+
+def class_mask(rows: Sequence[Sequence[int]], classes: int) -> Tensor:
+    mask = torch.zeros(len(rows), classes, dtype=torch.bool)
+    places = [index for index, row in enumerate(rows) for _ in row]
+    mask[places, [number for row in rows for number in row]] = True
+    return mask
 
 
 def _directed(links: Iterable[Link]) -> Iterator[tuple[LinkType, Span, Span]]:

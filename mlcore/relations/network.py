@@ -1,4 +1,7 @@
-"""Texterra's sCNN: a separate CNN for each part of the path between two spans. Only torch."""
+"""Classifies a pair of spans by reading each part of its description apart. Only torch.
+
+With CNNs over the parts of the dependency path, this is Texterra's sCNN.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,6 +11,7 @@ from torch import Tensor, nn
 
 from mlcore.layers import Dropout, Symbols, VectorInput
 from mlcore.learning import Lookup, device_of
+from mlcore.relations.readers import BiLstm, Convolutions
 
 # The class of a pair that is not linked.
 UNLINKED = 0
@@ -16,6 +20,10 @@ _PREDICTION_BATCH = 512
 _IMPOSSIBLE = -1e4
 # A class with fewer examples than this gets no more weight for it.
 _RAREST = 5
+_LABEL_SIZE = 32
+_FLAGS = (1, 2, 4)
+# At 1, a flag would be lost among the hundreds of numbers in a vector.
+_FLAG_SIZE = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +39,9 @@ class Shape:
     parents: bool
     input_dropout: float
     dropout: float
+    lstm_size: int = 0
+    attention_size: int = 0
+    context_attention: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,34 +50,40 @@ class Inputs:
 
     A row of `tokens` holds the row of the token's parent, and then its symbols. A row of `parts`
     holds the tokens of all the pair's parts, end to end. A row of `facts` holds symbols of the
-    whole pair. Token 0 and symbol 0 stand for nothing.
+    whole pair. `flags` may say, as bits, what each token in `parts` is to its pair.
+    Token 0 and symbol 0 stand for nothing.
     """
 
     tokens: Tensor
     parts: Tensor
     facts: Tensor
+    flags: Tensor | None = None
 
     def __len__(self) -> int:
         return len(self.parts)
 
     def pairs(self, rows: Tensor | slice) -> "Inputs":
-        return Inputs(self.tokens, self.parts[rows], self.facts[rows])
+        flags = None if self.flags is None else self.flags[rows]
+        return Inputs(self.tokens, self.parts[rows], self.facts[rows], flags)
 
 
-class SeparateCNN(nn.Module):
+class PairNetwork(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.part_lengths = list(shape.part_lengths)
         self.parents = shape.parents
         self.input = VectorInput(shape.vector_size, shape.input_dropout)
-        self.vectors = nn.Linear((1 + shape.parents) * shape.vector_size, shape.token_size)
-        self.symbols = Symbols(shape.token_symbols, shape.token_size, shape.dropout / 2)
+        vector_size = (1 + shape.parents) * shape.vector_size
+        self.vectors = nn.Linear(vector_size, shape.token_size) if shape.token_size else None
+        symbol_size = shape.token_size or _LABEL_SIZE
+        self.symbols = Symbols(shape.token_symbols, symbol_size, shape.dropout / 2)
         self.facts = Symbols(shape.fact_symbols, shape.hidden_size, shape.dropout / 4)
         self.token_dropout = Dropout(shape.dropout / 4)
-        self.parts = nn.ModuleList(_PartCNN(shape) for _ in shape.part_lengths)
-        pooled_size = len(shape.part_lengths) * sum(count for _, count in shape.filters)
+        token_size = shape.token_size or vector_size + symbol_size + len(_FLAGS)
+        readers = [_reader(shape, token_size) for _ in shape.part_lengths]
+        self.parts = nn.ModuleList(readers)
         self.dropout = Dropout(shape.dropout)
-        self.hidden = nn.Linear(pooled_size, shape.hidden_size)
+        self.hidden = nn.Linear(sum(reader.size for reader in readers), shape.hidden_size)
         self.output = nn.Linear(shape.hidden_size, shape.labels)
 
     def forward(self, inputs: Inputs, vectors: Lookup) -> Tensor:
@@ -75,33 +92,25 @@ class SeparateCNN(nn.Module):
         used, places = torch.unique(inputs.parts.long(), return_inverse=True)
         tokens = inputs.tokens[used]
         rows = torch.stack([used, tokens[:, 0].long()], dim=1) if self.parents else used
-        encoded = self.vectors(self.input(vectors(rows)).flatten(1))
-        encoded = self.token_dropout(encoded + self.symbols(tokens[:, 1:].to(device)))
-        encoded = encoded * (used > 0).to(device)[:, None]
-        sequences = nn.functional.embedding(places.to(device), encoded).split(self.part_lengths, 1)  # type: ignore[no-untyped-call]
-        pooled = [part(sequence) for part, sequence in zip(self.parts, sequences, strict=True)]
+        own, symbols = self.input(vectors(rows)).flatten(1), self.symbols(tokens[:, 1:].to(device))
+        encoded = self.vectors(own) + symbols if self.vectors else torch.cat([own, symbols], dim=1)
+        encoded = self.token_dropout(encoded) * (used > 0).to(device)[:, None]
+        whole = nn.functional.embedding(places.to(device), encoded)
+        if inputs.flags is not None:
+            bits = (inputs.flags[:, :, None] & torch.tensor(_FLAGS)) > 0
+            whole = torch.cat([whole, bits.to(whole) * _FLAG_SIZE], dim=2)
+        sequences = torch.split(whole, self.part_lengths, dim=1)
+        presences = torch.split((inputs.parts > 0).to(device), self.part_lengths, dim=1)
+        pooled = [read(*one) for read, *one in zip(self.parts, sequences, presences, strict=True)]
         hidden = self.hidden(self.dropout(torch.cat(pooled, dim=1)))
         scores: Tensor = self.output((hidden + self.facts(inputs.facts.to(device))).relu())
         return scores.float()
 
 
-class _PartCNN(nn.Module):
-    """Convolutions as matrix products, which on so few tokens are quicker than `nn.Conv1d`."""
-
-    def __init__(self, shape: Shape) -> None:
-        super().__init__()
-        self.heights = [height for height, _ in shape.filters]
-        self.filters = nn.ModuleList(
-            nn.Linear(height * shape.token_size, count) for height, count in shape.filters
-        )
-
-    def forward(self, sequence: Tensor) -> Tensor:
-        peaks, length = [], sequence.shape[1]
-        for height, filters in zip(self.heights, self.filters, strict=True):
-            padded = nn.functional.pad(sequence, (0, 0, height // 2, height // 2))
-            windows = torch.cat([padded[:, at : at + length] for at in range(height)], dim=2)
-            peaks.append(filters(windows).max(dim=1).values)
-        return torch.cat(peaks, dim=1).relu()
+def _reader(shape: Shape, token_size: int) -> Convolutions | BiLstm:
+    if shape.lstm_size:
+        return BiLstm(token_size, shape.lstm_size, shape.attention_size, shape.context_attention)
+    return Convolutions(token_size, shape.filters)
 
 
 @dataclass
@@ -112,7 +121,7 @@ class PairCourse:
     linked, so each epoch has only `negatives` of them for each that is.
     """
 
-    network: SeparateCNN
+    network: PairNetwork
     inputs: Inputs
     possible: Tensor
     permitted: Tensor
@@ -162,7 +171,7 @@ class PairCourse:
 
 @torch.no_grad()
 def probabilities(
-    network: SeparateCNN, inputs: Inputs, vectors: Tensor, possible: Tensor
+    network: PairNetwork, inputs: Inputs, vectors: Tensor, possible: Tensor
 ) -> Tensor:
     """Each pair's distribution over the classes that it could have, on the CPU."""
     device = device_of(network)

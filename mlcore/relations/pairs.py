@@ -9,10 +9,17 @@ from itertools import groupby
 from mlcore.analysis.abbreviations import abbreviates, is_spelt_by
 from mlcore.analysis.tokens import Analysis
 from mlcore.annotations import Span
+from mlcore.recipes import PairInput
 
-# The most tokens in each part: the source, the path up from it, the path down to the target,
-# the target, the words between the two, and the words on either side of the pair.
-PART_LENGTHS = (4, 4, 4, 4, 10, 4)
+# The most tokens in each part. All the parts are: the source, the path up from it, the path down
+# to the target, the target, the words between the two, and the words on either side of the pair.
+PART_LENGTHS: dict[PairInput, tuple[int, ...]] = {
+    "all parts": (4, 4, 4, 4, 10, 4),
+    "path parts": (4, 4, 4, 4),
+    "path": (14,),
+    "sentence": (40,),
+}
+_IN_SOURCE, _IN_TARGET, _RISING = 1, 2, 4
 
 # Bounds the work on a sentence that is one long list.
 _MOST_SPANS_APART = 15
@@ -24,10 +31,14 @@ _LIST_FILLERS = frozenset(("_", ",", "and", "or", "the", "a"))
 
 @dataclass(frozen=True, slots=True)
 class Description:
-    """A directed pair as the network reads it: each part's tokens, and facts about the whole."""
+    """A directed pair as the network reads it: each part's tokens, and facts about the whole.
+
+    Texterra's inputs have no facts. They flag each token instead.
+    """
 
     parts: tuple[Sequence[int], ...]
-    facts: tuple[str, ...]
+    facts: tuple[str, ...] = ("",)
+    flags: tuple[Sequence[int], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +71,10 @@ class Pairs:
             for after, first in enumerate(spans, start=1):
                 yield from ((first, second) for second in spans[after : after + _MOST_SPANS_APART])
 
-    def token_symbols(self, index: int) -> tuple[str, ...]:
+    def token_symbols(self, index: int, kind: PairInput) -> tuple[str, ...]:
         token = self.analysis.tokens[index]
+        if kind != "all parts":
+            return ("" if kind == "sentence" else token.dependency,)
         return (
             f"word={token.text.lower()}",
             f"shape={token.shape}",
@@ -70,8 +83,10 @@ class Pairs:
             f"span={self._types.get(index, '')}",
         )
 
-    def describe(self, source: Span, target: Span) -> Description:
+    def describe(self, source: Span, target: Span, kind: PairInput = "all parts") -> Description:
         start, end = self._places[source.id], self._places[target.id]
+        if kind != "all parts":
+            return self._as_texterra(start, end, kind)
         first, second = (start, end) if start.rank <= end.rank else (end, start)
         up, down = _shortest_path(start.ancestry, end.ancestry)
         between = range(first.tokens.stop, second.tokens.start)
@@ -105,7 +120,35 @@ class Pairs:
             *(f"{order} {fact}" for fact in self._wording(between, stop)),
             *_likeness(start.quote, end.quote, f"{order} {len(between) < 3}"),
         )
-        return Description(tuple(map(_ends, parts, PART_LENGTHS)), facts)
+        return Description(tuple(map(_ends, parts, PART_LENGTHS[kind])), facts)
+
+    def _as_texterra(self, source: _Place, target: _Place, kind: PairInput) -> Description:
+        up, down = _shortest_path(source.ancestry, target.ancestry)
+        parts: tuple[Sequence[int], ...] = (source.tokens, up, down, target.tokens)
+        if kind == "path":
+            steps = (
+                i for i in (*up, *down[1:]) if i not in source.tokens and i not in target.tokens
+            )
+            parts = ([*source.tokens, *steps, *target.tokens],)
+        elif kind == "sentence":
+            parts = (self._sentence_around([*source.tokens, *target.tokens]),)
+        parts = tuple(map(_ends, parts, PART_LENGTHS[kind]))
+        rising = () if kind == "sentence" else {*source.tokens, *up}
+        bits = ((source.tokens, _IN_SOURCE), (target.tokens, _IN_TARGET), (rising, _RISING))
+        flags = ([sum(bit for own, bit in bits if i in own) for i in part] for part in parts)
+        return Description(parts, flags=tuple(flags))
+
+    def _sentence_around(self, tokens: Sequence[int]) -> range:
+        """A sentence that is too long loses its words that are furthest from these."""
+        if not tokens:
+            return range(0)
+        first, stop = min(tokens), max(tokens) + 1
+        start, end = (
+            self.analysis.sentences[self.analysis.sentence_number(i)] for i in (first, stop - 1)
+        )
+        spare = max(PART_LENGTHS["sentence"][0] - (stop - first), 0)
+        before = min(first - start.start, max(spare // 2, spare - (end.stop - stop)))
+        return range(first - before, min(stop + spare - before, end.stop))
 
     def _route(self, up: Sequence[int], down: Sequence[int]) -> str:
         """The path's labels, the same for each member of a list."""

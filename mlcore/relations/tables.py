@@ -9,8 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from mlcore.recipes import RelationRecipe
+from mlcore.relations.labels import Example, Question
 from mlcore.relations.network import Inputs
-from mlcore.relations.pairs import PART_LENGTHS, Description, Pairs
+from mlcore.relations.pairs import PART_LENGTHS, Pairs
 
 
 class SymbolRows:
@@ -37,7 +39,9 @@ class SymbolRows:
 class PairTables:
     """Collects pairs from any number of documents, whose tokens are rows of one table."""
 
-    def __init__(self) -> None:
+    def __init__(self, recipe: RelationRecipe) -> None:
+        self._input = recipe.input
+        self._flags = array("i")
         self.token_symbols = SymbolRows()
         self.facts = SymbolRows()
         self.size = 0
@@ -45,26 +49,35 @@ class PairTables:
         self._parents = array("i")
         self._parts = array("i")
 
-    def add(self, pairs: Pairs, first_row: int, descriptions: Sequence[Description]) -> None:
+    def add(self, pairs: Pairs, first_row: int, chosen: Sequence[Example | Question]) -> None:
+        descriptions = [pairs.describe(one.source, one.target, self._input) for one in chosen]
         used = {index for one in descriptions for part in one.parts for index in part}
         for index in sorted(used):
             head = pairs.analysis.tokens[index].head
             self._rows.append(first_row + index)
             self._parents.append(0 if head is None else first_row + head)
-            self.token_symbols.add(pairs.token_symbols(index))
+            self.token_symbols.add(pairs.token_symbols(index, self._input))
+        lengths = PART_LENGTHS[self._input]
         for description in descriptions:
-            for part, length in zip(description.parts, PART_LENGTHS, strict=True):
+            for part, length in zip(description.parts, lengths, strict=True):
                 self._parts.extend([first_row + i for i in part] + [0] * (length - len(part)))
+            for flags, length in zip(description.flags, lengths, strict=False):
+                self._flags.extend([*flags] + [0] * (length - len(flags)))
             self.facts.add(description.facts)
         self.size += len(descriptions)
 
     def inputs(self, token_symbols: dict[str, int], facts: dict[str, int]) -> Inputs:
         """There must be at least one pair."""
-        rows, parents, parts = (
+        rows, parents, parts, flags = (
             torch.from_numpy(np.array(values, dtype=np.int32))
-            for values in (self._rows, self._parents, self._parts)
+            for values in (self._rows, self._parents, self._parts, self._flags)
         )
         symbols = self.token_symbols.table(token_symbols, len(rows))
         tokens = symbols.new_zeros(int(rows.max()) + 1, 1 + symbols.shape[1])
         tokens[rows] = torch.cat([parents[:, None], symbols], dim=1)
-        return Inputs(tokens, parts.view(self.size, -1), self.facts.table(facts, self.size))
+        return Inputs(
+            tokens,
+            parts.view(self.size, -1),
+            self.facts.table(facts, self.size),
+            flags.view(self.size, -1) if len(flags) else None,
+        )

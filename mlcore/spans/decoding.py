@@ -80,7 +80,7 @@ def choose_spans(
     analysis: Analysis,
     guesses: Iterable[Guess[Candidate]],
     calibration: Calibration,
-    nestings: frozenset[Nesting],
+    nestings: frozenset[Nesting] | None,
 ) -> list[Span]:
     """Take candidates from the likeliest down, unless they clash with one already taken."""
     rated = ((one, calibration.confidence(evidence)) for one, evidence in guesses)
@@ -89,7 +89,7 @@ def choose_spans(
     over: dict[int, list[Candidate]] = defaultdict(list)
     for candidate in sorted(likely, key=lambda candidate: -candidate.probability):
         others = (other for index in candidate.tokens for other in over[index])
-        if all(_nesting(candidate, other) in nestings for other in others):
+        if nestings is None or all(_nesting(candidate, other) in nestings for other in others):
             chosen.append(candidate)
             for index in candidate.tokens:
                 over[index].append(candidate)

@@ -8,10 +8,11 @@ import msgspec
 import torch
 
 from mlcore.calibration import Guess
-from mlcore.presets import CrfsuiteRecipe, NeuralCrfRecipe
+from mlcore.options import Options
 from mlcore.progress import Advance
 from mlcore.readings import Reading, Shelf
-from mlcore.spans.crfsuite import Crfsuite
+from mlcore.recipes import CrfsuiteRecipe, NeuralCrfRecipe
+from mlcore.spans.crfsuite.model import Crfsuite
 from mlcore.spans.decoding import Candidate, Nesting, usual_nestings, with_evidence
 from mlcore.spans.neural import NeuralCrf
 from mlcore.spans.phrases import Phrases, learn_phrases, phrase_candidates
@@ -21,17 +22,17 @@ _SETTINGS_NAME = "spans.json"
 
 
 class _Settings(msgspec.Struct, frozen=True):
-    nestings: tuple[Nesting, ...]
+    nestings: tuple[Nesting, ...] | None
     phrases: Phrases
     has_crf: bool
 
 
 @dataclass(frozen=True, slots=True)
 class SpanModel:
-    """`crf` is None if the gold is complete for no type."""
+    """`crf` is None if the gold is complete for no type. With no `nestings`, any spans may meet."""
 
     crf: NeuralCrf | Crfsuite | None
-    nestings: frozenset[Nesting]
+    nestings: frozenset[Nesting] | None
     phrases: Phrases
 
     @property
@@ -49,8 +50,8 @@ class SpanModel:
         types: Collection[str],
         recipe: NeuralCrfRecipe | CrfsuiteRecipe,
         *,
+        options: Options,
         device: torch.device,
-        seed: int,
         advance: Advance,
     ) -> Self:
         """Learn those of the types that the gold shows."""
@@ -61,10 +62,14 @@ class SpanModel:
         names = sorted(name for name in shown if any(d.is_complete_for(name) for d in documents))
         crf: NeuralCrf | Crfsuite | None = None
         if names and isinstance(recipe, CrfsuiteRecipe):
-            crf = Crfsuite.fit(marked, names, recipe, advance)
+            crf = Crfsuite.fit(marked, names, recipe, options, advance)
         elif names and isinstance(recipe, NeuralCrfRecipe):
-            crf = NeuralCrf.fit(shelf, names, recipe, device=device, seed=seed, advance=advance)
-        return cls(crf, usual_nestings(marks), learn_phrases(marked, shown.difference(names)))
+            crf = NeuralCrf.fit(
+                shelf, names, recipe, device=device, seed=options.seed, advance=advance
+            )
+        free = isinstance(crf, Crfsuite) and crf.lexicon is not None
+        nestings = None if free else usual_nestings(marks)
+        return cls(crf, nestings, learn_phrases(marked, shown.difference(names)))
 
     def guesses(
         self, readings: Sequence[Reading], types: Collection[str]
@@ -79,7 +84,8 @@ class SpanModel:
         return guesses
 
     def to_files(self) -> dict[str, bytes]:
-        settings = _Settings(tuple(sorted(self.nestings)), self.phrases, self.crf is not None)
+        nestings = None if self.nestings is None else tuple(sorted(self.nestings))
+        settings = _Settings(nestings, self.phrases, self.crf is not None)
         files = self.crf.to_files() if self.crf else {}
         return files | {_SETTINGS_NAME: msgspec.json.encode(settings)}
 
@@ -96,4 +102,5 @@ class SpanModel:
             crf = NeuralCrf.from_files(files, recipe, device)
         elif settings.has_crf:
             crf = Crfsuite.from_files(files)
-        return cls(crf, frozenset(settings.nestings), settings.phrases)
+        nestings = None if settings.nestings is None else frozenset(settings.nestings)
+        return cls(crf, nestings, settings.phrases)

@@ -13,9 +13,9 @@ from torch import Tensor
 
 from mlcore import learning
 from mlcore.analysis.tokens import Analysis, Token
-from mlcore.presets import NeuralCrfRecipe
 from mlcore.progress import Advance
 from mlcore.readings import Reading, Shelf
+from mlcore.recipes import NeuralCrfRecipe
 from mlcore.spans import chains
 from mlcore.spans.decoding import LEAST_PROBABILITY, Candidate
 from mlcore.spans.network import Shape, SpanCourse, TagScorer, tag_probabilities

@@ -27,7 +27,7 @@ def learn_phrases(
     )
     phrases: Phrases = {phrase: {} for phrase, _ in sorted(marked)}
     seen = Counter(
-        phrase for analysis, _ in documents for phrase, _ in _occurrences(analysis, phrases)
+        phrase for analysis, _ in documents for phrase, _ in occurrences(analysis, phrases)
     )
     for (phrase, name), count in sorted(marked.items()):
         phrases[phrase][name] = count / seen[phrase]
@@ -35,12 +35,12 @@ def learn_phrases(
 
 
 def phrase_candidates(analysis: Analysis, phrases: Phrases) -> Iterator[Candidate]:
-    for phrase, tokens in _occurrences(analysis, phrases):
+    for phrase, tokens in occurrences(analysis, phrases):
         for name, share in phrases[phrase].items():
             yield Candidate(name, tokens, share)
 
 
-def _occurrences(analysis: Analysis, phrases: Phrases) -> Iterator[tuple[str, range]]:
+def occurrences(analysis: Analysis, phrases: Collection[str]) -> Iterator[tuple[str, range]]:
     for block in analysis.blocks if phrases else ():
         for first in block:
             for stop in range(first + 1, min(first + _MOST_TOKENS, block.stop) + 1):

@@ -19,6 +19,7 @@ LEAST_ROLE = {
     "logout/": "outsider",
     "projects/new/": "site admin",
     "projects/demo/": "site admin",
+    "api/v1/projects/<int:project_id>/training/": "admin",
     **{
         f"api/v1/documents/<int:document_id>/{end}": "annotator"
         for end in ("", "suggestions/", "edits/", "finish/")

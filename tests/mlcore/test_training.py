@@ -20,7 +20,9 @@ from mlcore.holdout import is_held_out
 from mlcore.links import links_of
 from mlcore.manifest import MANIFEST_NAME, read_manifest
 from mlcore.model import load_model
-from mlcore.presets import PRESETS, FastTextRecipe, Options
+from mlcore.options import Options
+from mlcore.presets import PRESETS
+from mlcore.recipes import FastTextRecipe
 from mlcore.schema import Ends, RelationType, Schema, SpanType
 from mlcore.scoring import Counts, score
 from mlcore.training import train

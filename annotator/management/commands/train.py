@@ -5,7 +5,9 @@ from typing import Any
 
 from annotator.management.base import SiteCommand
 from annotator.services import projects, training
-from mlcore import console
+from mlcore import console, systems
+from mlcore.formats.sources import file_on_disk
+from mlcore.formats.terms import read_terms
 from mlcore.presets import DEFAULT_PRESET, PRESETS
 
 
@@ -22,16 +24,23 @@ class Command(SiteCommand):
             metavar="NAME",
             help="a hub name or a folder, which the project then keeps; '' for the preset's own",
         )
+        group = parser.add_argument_group("the papers' systems")
+        for name, title, description, values in systems.choices():
+            group.add_argument(f"--{name}", choices=values, help=f"{title}. {description}")
+        group.add_argument(
+            "--terms", metavar="FILE", type=Path, help="one term a line; the project then keeps it"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         project = projects.named(options["project"])
-        if (encoder := options["encoder"]) is not None:
-            # Workers run in another folder.
-            is_folder = encoder and os.path.isdir(encoder)  # noqa: PTH112
-            project.encoder = str(Path(encoder).resolve()) if is_folder else encoder
+        advanced = systems.Advanced(**{one.name: options[one.name] for one in systems.choices()})
+        encoder, path = options["encoder"], options["terms"]
+        if encoder and os.path.isdir(encoder):  # noqa: PTH112
+            encoder = str(Path(encoder).resolve())  # Workers run in another folder.
+        terms = read_terms(file_on_disk(path, str(path))) if path else None
         with console.progress_bar("Starting") as progress:
-            version = training.fit(project, options["preset"], progress)
-        training.choose_encoder(project, project.encoder)
+            version = training.fit(project, options["preset"], advanced, progress, encoder, terms)
+        training.keep_inputs(project, encoder, terms)
         training.register(version)
         manifest = version.manifest
         console.warn(manifest.notes)

@@ -40,7 +40,7 @@ class Task:
         )
         parts = torch.tensor([list(block[:3]) for block in blocks], dtype=torch.int32)
         self.pairs = relations.PairCourse(
-            relations.SeparateCNN(PAIR_SHAPE).to(device),
+            relations.PairNetwork(PAIR_SHAPE).to(device),
             relations.Inputs(blank, parts, blank[:PASSAGES]),
             possible=torch.ones(PASSAGES, 3, dtype=torch.bool),
             permitted=torch.nn.functional.one_hot(self.classes, 3).bool(),

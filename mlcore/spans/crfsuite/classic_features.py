@@ -6,10 +6,8 @@ from functools import lru_cache
 
 from mlcore.analysis.abbreviations import definitions
 from mlcore.analysis.tokens import Analysis, Token
+from mlcore.spans.crfsuite.fitting import Features
 from mlcore.spans.tags import chain_of
-
-# Bytes, because CRFsuite would otherwise encode every attribute again for every type.
-Features = list[bytes]
 
 _MODIFIERS = frozenset({"advmod", "amod", "compound", "nmod", "npadvmod", "nummod", "punct"})
 

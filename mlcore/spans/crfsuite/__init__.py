@@ -1,0 +1,1 @@
+"""Span models on CRFsuite: NTNU's three systems, and `classic`."""
