@@ -45,7 +45,7 @@ def _system(values: dict[str, str], split: str, bench: Workbench, twin: bool = F
     pairs = list(zip(documents, model.annotate(documents), strict=True))
     scores = metrics.scienceie(pairs, gold.schema)
     found = scores.span_types | scores.relation_types
-    figures = {}
+    figures: Figures = {}
     for name, counts in (found | {"Pooled": scores.overall, "Spans": scores.spans}).items():
         figures |= {name: counts.f1, f"{name} P": counts.precision, f"{name} R": counts.recall}
     return {name: 100 * value for name, value in figures.items()}

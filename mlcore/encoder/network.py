@@ -30,10 +30,9 @@ class TokenEncoder(nn.Module):
     def __init__(self, transformer: PreTrainedModel) -> None:
         super().__init__()
         self.transformer = transformer
-        config, embeddings = transformer.config, transformer.get_input_embeddings()
-        self.size: int = (
-            config.hidden_size if config.num_hidden_layers else embeddings.embedding_dim
-        )  # type: ignore[assignment]
+        config = transformer.config
+        static_size = getattr(config, "embedding_size", config.hidden_size)
+        self.size: int = config.hidden_size if config.num_hidden_layers else static_size
         self.eval()
 
     def forward(self, passages: Sequence[Passage]) -> Tensor:

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+import msgspec
+
 from mlcore.analysis.tokens import Analysis
 from mlcore.progress import Advance, portion
 from mlcore.recipes import CrfsuiteRecipe
@@ -33,10 +35,12 @@ def fit(
     jobs: dict[str, Job] = {}
     taggers: dict[str, Tagger] = {}
     if recipe.system != "ntnu-1":
-        taggers[_BOUNDARIES] = _fit_boundaries(marked, types, documents, recipe, advance)
+        # The default penalty of CRF++, which System 2 ran on, is half of CRFsuite's.
+        own_recipe = msgspec.structs.replace(recipe, l2=recipe.l2 / 2)
+        taggers[_BOUNDARIES] = _fit_boundaries(marked, types, documents, own_recipe, advance)
         for name in types:
             rows = [one.rows(templates.of_system_2(name)) for one in documents]
-            jobs[f"2 {name}"] = job_for(analyses, rows, tags[name], recipe, _EVERY_SENTENCE)
+            jobs[f"2 {name}"] = job_for(analyses, rows, tags[name], own_recipe, _EVERY_SENTENCE)
     if recipe.system != "ntnu-2":
         shared: dict[tuple[templates.Template, ...], list[list[Features]]] = {}
         for name in types:
