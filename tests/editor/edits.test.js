@@ -180,3 +180,22 @@ test("only what the schema allows is offered, and what breaks it is flagged", ()
   );
   assert.equal(problemOf(graph, graph.thing("E Site zinc")), "");
 });
+
+test("a span is flagged where it overlaps another in a way that no rule allows", () => {
+  const { graph } = new Server([
+    span("task", "zinc and iron", "Task"),
+    span("allowed", "zinc"),
+    span("nested", "iron", "Task"),
+    span("touching", " in the"),
+    span("left", "cool the"),
+    span("right", "the alloy"),
+    span("trigger", "argon", "Action"),
+    { kind: "event", id: "E", type: "Action", trigger: "trigger" },
+    span("gas", "argon"),
+  ]).open();
+  const flagged = () => [...graph.walk(0)].filter((t) => problemOf(graph, t)).map(({ id }) => id);
+  assert.deepEqual(flagged(), []);
+  const overlaps = [{ ends: { sources: ["Material"], targets: ["Task"] }, ways: ["contain"] }];
+  graph.schema = Object.assign(Object.create(graph.schema), { overlaps });
+  assert.deepEqual(flagged(), ["nested", "left", "right"]);
+});

@@ -43,6 +43,7 @@ export const schema = new Schema({
     relationType("Same", { symmetric: true, transitive: true }),
   ],
   attributes: [{ name: "Negated", targets: [], values: [], default: "" }],
+  overlaps: [],
 });
 
 export const TEXT = "Heat zinc and iron in the furnace, then cool the alloy in argon.";

@@ -1,17 +1,22 @@
 // The schema, and what it says about the things in a document.
 /** @import { Graph } from "./graph.js" */
-/** @import { DrawnType, Label, Link, LinkChoice, RelationType, SchemaData, Thing } from "./types.js" */
-import { roleName } from "./entries.js";
+/** @import { DrawnType, Ends, Label, Link, LinkChoice, RelationType, SchemaData, Thing } from "./types.js" */
+import { extentOf, roleName } from "./entries.js";
 
 /** An empty list takes every name. @param {string[]} names @param {string} name */
 export function admits(names, name) {
   return !names.length || names.includes(name);
 }
 
+/** @param {Ends} ends @param {string} source @param {string} target */
+function fit({ sources, targets }, source, target) {
+  return admits(sources, source) && admits(targets, target);
+}
+
 /** @param {RelationType} type @param {string} source @param {string} target */
 export function allows({ allowed, symmetric }, source, target) {
   /** @param {string} from @param {string} to */
-  const fits = (from, to) => allowed.some((e) => admits(e.sources, from) && admits(e.targets, to));
+  const fits = (from, to) => allowed.some((ends) => fit(ends, from, to));
   return !allowed.length || fits(source, target) || (symmetric && fits(target, source));
 }
 
@@ -27,10 +32,11 @@ export function titleOf(type) {
 
 export class Schema {
   /** @param {SchemaData} data */
-  constructor({ spans, relations, attributes }) {
+  constructor({ spans, relations, attributes, overlaps }) {
     this.spans = new Map(spans.map((type) => [type.name, type]));
     this.relations = new Map(relations.map((type) => [type.name, type]));
     this.attributes = attributes;
+    this.overlaps = overlaps;
     /** Roles are drawn and picked like relation types, so each gets a key that none of those has.
      * @type {Map<string, DrawnType>} */
     this.roles = new Map();
@@ -126,7 +132,7 @@ export function problemOf(graph, thing) {
       if (count < least) return `It needs at least ${least} ${name}.`;
       if (count > (most ?? count)) return `It takes at most ${most} ${name}.`;
     }
-    return "";
+    return overlapProblem(graph, thing);
   }
   const [from, to] = [graph.label(thing.source).type, graph.label(thing.target).type];
   const forbidden = `The schema does not allow ${thing.type} from ${from} to ${to}.`;
@@ -137,6 +143,31 @@ export function problemOf(graph, thing) {
   const type = schema.relations.get(thing.type);
   if (!type) return unknown;
   return allows(type, from, to) ? "" : forbidden;
+}
+
+/**
+ * As in brat, the rules are for entities, and the trigger of an event may overlap anything. Of
+ * nested spans, only the inner one is at fault. @param {Graph} graph @param {Label} label
+ */
+function overlapProblem(graph, { item, span }) {
+  const { overlaps } = graph.schema;
+  if (!overlaps.length || item.kind === "event") return "";
+  const [start, end] = extentOf(span);
+  for (const other of graph.own.spansAt([start, end])) {
+    const [from, to] = extentOf(other);
+    const [inside, around] = [from <= start && end <= to, start <= from && to <= end];
+    if (other.id === span.id || from >= end || to <= start || (around && !inside)) continue;
+    const way = around ? "equal" : inside ? "contain" : "cross";
+    const allowed = overlaps.some(
+      ({ ends, ways }) =>
+        admits(ways, way) &&
+        (fit(ends, span.type, other.type) ||
+          (way !== "contain" && fit(ends, other.type, span.type))),
+    );
+    if (!allowed && graph.labelsOn(other)[0].item.kind === "span")
+      return `The schema does not allow ${span.type} to overlap ${other.type} in this way.`;
+  }
+  return "";
 }
 
 /** @param {Graph} graph @param {Label} label @param {string} name */

@@ -119,11 +119,15 @@ export interface SpanType extends DrawnType {
   event: boolean;
   roles: Role[];
 }
+export interface Ends {
+  sources: string[];
+  targets: string[];
+}
 export interface RelationType extends DrawnType {
   symmetric: boolean;
   transitive: boolean;
   roles: [string, string];
-  allowed: { sources: string[]; targets: string[] }[];
+  allowed: Ends[];
   seen: [string, string][];
 }
 export interface AttributeType {
@@ -136,6 +140,7 @@ export interface SchemaData {
   spans: SpanType[];
   relations: RelationType[];
   attributes: AttributeType[];
+  overlaps: { ends: Ends; ways: string[] }[];
 }
 export interface LinkChoice extends DrawnType {
   role: boolean;
