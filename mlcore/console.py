@@ -1,10 +1,12 @@
 """What the commands share: their common options, progress bars and reports."""
 
 import sys
+import tempfile
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
+from shutil import copyfileobj
 
 from tqdm import tqdm
 
@@ -17,6 +19,7 @@ from mlcore.scoring import Scores
 
 _MOST_PROBLEMS_SHOWN = 50
 _MOST_LOSSES_SHOWN = 20
+_NEVER_WRITTEN = (".json", ".csv", ".tsv", ".txt", ".xml", ".xlsx", ".bilou", ".iob1")
 
 
 def add_skip_bad(parser: ArgumentParser) -> None:
@@ -104,16 +107,17 @@ def write(
     losses: Path | None = None,
 ) -> None:
     """What the format could not hold is listed in the file `losses`, or else in part on screen."""
-    format_name = format_name or FORMAT_BY_SUFFIX.get(out.suffix.lower(), "brat")
+    format_name = format_name or _format_of(out)
     first: list[str] = []
-    with progress_bar("Writing") as progress, ExitStack() as stack:
-        if losses:
-            check_destination(losses, force)
-        file = stack.enter_context(losses.open("w", encoding="utf-8")) if losses else None
+    if losses:
+        if losses.is_dir() or losses.resolve() == out.resolve():
+            raise UserError(f"--losses needs a file of its own, not {losses}.")
+        check_destination(losses, force)
+    with progress_bar("Writing") as progress, tempfile.TemporaryFile() as draft:
 
         def listing(line: str) -> None:
-            if file:
-                print(line, file=file)
+            if losses:
+                draft.write(f"{line}\n".encode())
             elif len(first) < _MOST_LOSSES_SHOWN:
                 first.append(line)
 
@@ -127,11 +131,22 @@ def write(
             listing=listing,
             progress=lambda n: progress(min(1, n / total)),
         )
+        if losses:
+            losses.parent.mkdir(parents=True, exist_ok=True)
+            draft.seek(0)
+            with losses.open("wb") as file:
+                copyfileobj(draft, file)
     if first and (more := report.losses.counts.total() - len(first)):
         first.append(f"...and {more:,} more. --losses FILE lists them all.")
     warn(first)
     warn(report.remarks())
     print(f"Wrote {report.summary()} to {out}.")
+
+
+def _format_of(out: Path) -> str:
+    if (suffix := out.suffix.lower()) in _NEVER_WRITTEN and not out.is_dir():
+        raise UserError(f"No format is written as {suffix}. Give --format: {', '.join(FORMATS)}.")
+    return FORMAT_BY_SUFFIX.get(suffix, "brat")
 
 
 def warn(remarks: Sequence[object]) -> None:

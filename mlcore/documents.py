@@ -42,6 +42,10 @@ class Document:
     def is_complete_for(self, type_name: str) -> bool:
         return self.complete_for is None or type_name in self.complete_for
 
+    def meta_unlike(self, other: Mapping[str, Any]) -> list[str]:
+        """The fields to which `other` gives another value."""
+        return [name for name, value in self.meta.items() if other.get(name, value) != value]
+
     def untyped_pairs(self) -> list[Relation]:
         return [i for i in self.items or () if isinstance(i, Relation) and i.type == UNTYPED]
 

@@ -99,7 +99,7 @@ def _allows(rule: Overlap, inner: str, outer: str, way: str) -> bool:
 
 
 def differences(kept: Schema, other: Schema) -> list[str]:
-    """The types for which `other` declares rules that are not those of `kept`."""
+    """The types, and overlaps, for which `other` declares rules that are not those of `kept`."""
 
     def rules(schema: Schema) -> Iterator[tuple[tuple[str, str], set[object]]]:
         for span in schema.spans:
@@ -115,4 +115,5 @@ def differences(kept: Schema, other: Schema) -> list[str]:
             yield ("attribute", attribute.name), set(attribute.targets)
 
     own = dict(rules(kept))
-    return [key[1] for key, declared in rules(other) if declared and declared != own.get(key)]
+    names = [key[1] for key, declared in rules(other) if declared and declared != own.get(key)]
+    return names if set(other.overlaps) <= set(kept.overlaps) else [*names, "overlaps"]

@@ -9,7 +9,16 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from mlcore.annotations import Attribute, Equivalence, Event, Item, Relation, Span, role_name
-from mlcore.schema import AttributeType, DrawnType, RelationType, Role, Schema, SpanType
+from mlcore.schema import (
+    AttributeType,
+    DrawnType,
+    Ends,
+    Overlap,
+    RelationType,
+    Role,
+    Schema,
+    SpanType,
+)
 
 SPAN_COLOURS = (
     "#7cc4f5", "#ffb866", "#86d69b", "#d3aef5", "#f7a1b5", "#f0d964", "#6fd6cd", "#f59c82",
@@ -39,6 +48,15 @@ def merge_schemas(base: Schema, other: Schema) -> Schema:
         overlaps=tuple(dict.fromkeys((*base.overlaps, *overlaps))),
         brat_settings=(*base.brat_settings, *settings),
     )
+
+
+def with_free_overlaps(schema: Schema, known: Schema) -> Schema:
+    """Let the span types that are not `known` overlap anything, since no rule had them in mind."""
+    new = tuple(span.name for span in schema.spans if not known.span_type(span.name))
+    if not (schema.overlaps and new):
+        return schema
+    rules = Overlap(ends=Ends(sources=new)), Overlap(ends=Ends(targets=new))
+    return replace(schema, overlaps=(*schema.overlaps, *rules))
 
 
 def _with_values(own: AttributeType, other: AttributeType | None) -> AttributeType:

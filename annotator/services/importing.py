@@ -19,7 +19,7 @@ from mlcore.edits import Entry, items_of, operations_between
 from mlcore.formats import Corpus, Problem
 from mlcore.schema import Schema
 from mlcore.schema_breaks import Rules, differences
-from mlcore.schema_growth import merge_schemas, observe
+from mlcore.schema_growth import merge_schemas, observe, with_free_overlaps
 from mlcore.suggestions import as_suggestions
 from mlcore.wording import counted
 
@@ -109,7 +109,8 @@ def import_corpus(
 
 def grown(schema: Schema, corpus: Corpus) -> Schema:
     annotations = (document.items for document in corpus.documents)
-    return observe(merge_schemas(schema, corpus.schema), annotations)
+    merged = observe(merge_schemas(schema, corpus.schema), annotations)
+    return merged if corpus.schema.overlaps else with_free_overlaps(merged, known=schema)
 
 
 def new_names(old: Schema, new: Schema) -> list[str]:
@@ -202,7 +203,7 @@ def _add_texts(project: Project, batch: Batch, report: ImportReport) -> dict[Key
 def _add_metadata(documents: dict[int, plain.Document], report: ImportReport) -> None:
     for pk, stored in Document.objects.filter(pk__in=documents).values_list("pk", "meta_json"):
         old, new = decode_meta(stored), documents[pk].meta
-        if others := ", ".join(name for name in new if old.get(name, new[name]) != new[name]):
+        if others := ", ".join(documents[pk].meta_unlike(old)):
             report.remarks.append(f"{documents[pk].name} keeps the {others} that it already has.")
         if new.keys() - old.keys():
             Document.objects.filter(pk=pk).update(meta_json=encode_meta({**new, **old}))

@@ -24,13 +24,17 @@ _SAMPLE_LENGTH = 200
 
 @dataclass(frozen=True)
 class Preview:
-    """`other_gold` counts the documents whose gold in the project differs from the files."""
+    """`other_gold` counts the documents whose gold in the project differs from the files.
+
+    `renamed` counts the new ones whose text the project has under another name.
+    """
 
     formats: dict[str, int]
     documents: int
     annotated: int
     already_there: int
     other_gold: int
+    renamed: int
     annotations: list[tuple[str, int]]
     new_types: list[str]
     columns: list[str]
@@ -41,10 +45,12 @@ class Preview:
     def sentences(self) -> list[str]:
         formats = ", ".join(f"{name} ({number:,})" for name, number in self.formats.items())
         annotations = ", ".join(counted(number, noun) for noun, number in self.annotations)
+        renamed = f"In the project under other names, and would be added again: {self.renamed:,}."
         return [
             f"Format: {formats or 'none'}.",
             f"{counted(self.documents, 'document')}: {self.annotated:,} annotated, "
             f"{self.already_there:,} already in the project, {self.other_gold:,} with other gold.",
+            *([renamed] if self.renamed else []),
             f"Annotations: {annotations or 'none'}.",
             f"New types: {', '.join(self.new_types) or 'none'}.",
         ]
@@ -54,12 +60,14 @@ def preview(project: Project | None, corpus: Corpus) -> tuple[Preview, list[Prob
     """Also every problem, with errors first. With no project, it is as for a new one."""
     before = (project or Project()).schema
     schema = importing.grown(before, corpus)
-    already_there = other_gold = 0
+    already_there = other_gold = renamed = 0
     present = project.documents.all() if project else Document.objects.none()
+    texts = set(present.values_list("text_hash", flat=True))
     for batch in importing.batches(corpus.documents):
         ids = importing.ids_among(present, batch)
         annotated = {pk: batch[key] for key, pk in ids.items() if batch[key].items is not None}
         already_there += len(ids)
+        renamed += sum(key not in ids and key[1] in texts for key in batch)
         for gold in AnnotationSet.objects.filter(document__in=annotated, annotator=None):
             items = annotated[gold.document_id].as_gold_for(schema).items or ()
             other_gold += not importing.same_annotations(gold.entries.values(), items)
@@ -73,6 +81,7 @@ def preview(project: Project | None, corpus: Corpus) -> tuple[Preview, list[Prob
         annotated=sum(document.items is not None for document in corpus.documents),
         already_there=already_there,
         other_gold=other_gold,
+        renamed=renamed,
         annotations=[(noun, kinds[noun]) for noun in _NOUNS.values() if kinds[noun]],
         new_types=importing.new_names(before, schema),
         columns=list(corpus.columns),

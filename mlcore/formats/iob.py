@@ -18,10 +18,11 @@ from mlcore.formats.iob_layout import (
     Cells,
     Layout,
     find_layout,
+    token_lines,
 )
 from mlcore.formats.layers import Run, flattened, runs_of
 from mlcore.formats.losses import Losses
-from mlcore.formats.sources import SourceFile, numbered_lines, safe_name
+from mlcore.formats.sources import SourceFile, safe_name
 
 SUFFIXES = (".iob", ".iob1", ".iob2", ".bio", ".bioes", ".bilou", ".conll")
 
@@ -41,7 +42,7 @@ def read_iob(file: SourceFile, text: str, corpus: Corpus) -> list[Document]:
     if (layout := find_layout(text)) is None:
         raise file.error(None, f"It has no line with {_EXPECTED}.")
     reader = _Reader(file, layout, corpus)
-    lines = list(numbered_lines(text))
+    lines = list(token_lines(text))
     # The bare word is also a token, so it starts documents only where nothing else does.
     marker = MARKER if any(MARKER.match(line) for _, line in lines) else BARE_MARKER
     for number, line in lines:

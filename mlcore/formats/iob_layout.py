@@ -3,9 +3,9 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import groupby, islice, pairwise
 
 from mlcore.formats import limits
 from mlcore.formats.sources import numbered_lines
@@ -22,6 +22,8 @@ _SEVERAL_CELLS = re.compile(r".*\w[,;\t]\s*[^\W\d].*")
 _SAMPLE_CHARACTERS = 40_000
 _TOKEN_HEADS = ("token", "tokens", "word", "words", "form", "text")
 _PLACE = re.compile(r"(?:(?:sent(?:ence)?|s)\W{0,2})?([0-9]{1,9})(?:[-.][0-9]+)?", re.I)
+_DOCUMENT_ID = re.compile(r"(?:doc|file).*|.*\.txt", re.I)
+_JOINED_TAG = re.compile(r"\S+([|/])(?:O|[BIESLU]-([^\s|/]+))")
 _PHRASE_TAG = re.compile(r"O|[BIES]-(?:NP|VP|PP|ADVP|ADJP|SBAR|PRT|CONJP|INTJ|LST|UCP)")
 
 Cells = list[str]
@@ -82,11 +84,40 @@ class Layout:
         return (token.strip(), tags) if whole else None
 
 
+def token_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The numbered lines, with a sentence such as “Zinc|B-M melts|O” as a line for each token."""
+    joint = _joint_of_tags(text)
+    for number, line in numbered_lines(text):
+        if joint and (words := line.split()) and all(map(_JOINED_TAG.fullmatch, words)):
+            yield from ((number, "\t".join(word.rsplit(*joint))) for word in words)
+            yield number, ""
+        else:
+            yield number, line
+
+
+def _joint_of_tags(text: str) -> tuple[str, int] | None:
+    """Where each line is a sentence, what joins a token to its tags, and how many times."""
+    lines = (line.split() for line in _sample(text) if not MARKER.match(line))
+    found = [list(map(_JOINED_TAG.fullmatch, words)) for words in islice(filter(None, lines), 50)]
+    sentences = [words for words in found if all(words)]
+    words = [word for sentence in sentences for word in sentence if word]
+    if 2 * len(sentences) < len(found) or len(words) == len(sentences):
+        return None
+    joint = words[0][1]
+    return (joint, min(w[0].count(joint) for w in words)) if any(w[2] for w in words) else None
+
+
+def _sample(text: str) -> list[str]:
+    lines = [line for _, line in numbered_lines(text[:_SAMPLE_CHARACTERS])]
+    return lines[:-1] if len(text) > _SAMPLE_CHARACTERS else lines
+
+
 def find_layout(text: str) -> Layout | None:
     """The layout that fits the most lines at the start of the text."""
-    lines = [line for _, line in numbered_lines(text[:_SAMPLE_CHARACTERS])]
-    if len(text) > _SAMPLE_CHARACTERS:
-        lines.pop()
+    lines, separators = _sample(text), [s for s in _SEPARATORS if s in text]
+    if _joint_of_tags(text):
+        lines = [line for _, line in token_lines("\n".join(lines))]
+        text, separators = "\n".join(lines), ["\t"]
     lines = [
         line
         for line in lines
@@ -95,8 +126,7 @@ def find_layout(text: str) -> Layout | None:
     lines = [line for line in lines if not line.startswith("#")] or lines
     layouts = (
         _fitted(Layout(separator, separator != " " and _is_quoted(text, separator)), lines)
-        for separator in _SEPARATORS
-        if separator in text
+        for separator in separators
     )
     return max(filter(None, layouts), key=lambda layout: layout.fit, default=None)
 
@@ -167,7 +197,7 @@ def _entity_columns(
 def _with_token(
     layout: Layout, columns: Sequence[Sequence[str]], others: Sequence[int], header: Cells
 ) -> Layout:
-    """The token is the column so headed, or else the first that does not number something."""
+    """The token is the column so headed, or else the first that does not say where it stands."""
     heads = {i: header[i].lower() for i in others if header}
     named = next((i for name in _TOKEN_HEADS for i in heads if heads[i] == name), None)
     roles: dict[str, int] = {}
@@ -177,7 +207,9 @@ def _with_token(
             continue
         if re.match(r"sent|doc|file", heads.get(i, "")) and named is not None:
             roles.setdefault("sentence" if heads[i][0] == "s" else "document", i)
-        elif (token is None or i < token) and i != others[-1] and (role := _numbers(columns[i])):
+        elif (token is None or i < token) and (
+            role := _place(columns[i], [columns[later] for later in others if later > i])
+        ):
             roles[role] = i
         elif token is None:
             token = i
@@ -191,17 +223,24 @@ def _with_token(
     )
 
 
-def _numbers(column: Sequence[str]) -> str | None:
-    """What a column numbers, if anything."""
+def _place(column: Sequence[str], later: Sequence[Sequence[str]]) -> str | None:
+    """What a column numbers or names, if one of the `later` ones can be the token instead."""
     places = [_PLACE.fullmatch(cell) for cell in column if cell]
     numbers = [int(place[1]) for place in places if place]
-    if len(column) < 2 or not numbers or len(numbers) < len(places):
+    if len(column) < 2 or not later or not places:
         return None
+    if len(numbers) < len(places):
+        # An id stays the same for a stretch of tokens, and never comes back.
+        ids = [cell for cell, _ in groupby(column)]
+        is_id = len(set(ids)) == len(ids) <= len(column) / 2
+        if not is_id or all(len(set(other)) <= len(ids) for other in later):
+            return None
+        return "document" if _share(_DOCUMENT_ID, column) == 1 else "sentence"
     steps = [(b - a, b) for a, b in pairwise(numbers)]
     repeats = sum(step == 0 for step, _ in steps) + len(column) - len(numbers)
     if 3 * repeats >= len(column):
         return "sentence"
-    return "counter" if all(step in (0, 1) or to in (0, 1) for step, to in steps) else None
+    return "counter" if all(step in (0, 1) or to in (0, 1) for step, to in steps) else "offset"
 
 
 def _share(pattern: re.Pattern[str], column: Sequence[str]) -> float:

@@ -1,5 +1,6 @@
 """Label Studio's JSON and JSON-MIN exports of text projects."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from mlcore.schema import RelationType, Schema
 from mlcore.schema_growth import merge_schemas
 
 _NO_LABEL = {"span": "Entity", "relation": "Related"}
+_ADDRESS = re.compile(r"(?:[a-z0-9-]+://|/data/(?:upload|local-files)/)\S+")
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 
 
@@ -137,6 +139,9 @@ class _Reader:
         """One for each annotation of the task, so that no annotator's work is dropped."""
         if not isinstance(text := task.data.get(self.column), str):
             raise record.error(f"The task has no text in “{self.column}”.")
+        if _ADDRESS.fullmatch(text):
+            advice = f"Put the text itself in “{self.column}”."
+            raise record.error(f"The task has only the address of its text, {text[:80]}. {advice}")
         meta = (task.meta or {}) | {k: v for k, v in task.data.items() if k != self.column}
         # The file is named after the time of the export, which a later one does not share.
         name = take_name(meta, "task" if task.id else record.file.stem, task.id, number)

@@ -21,7 +21,9 @@ from mlcore.formats.sources import (
     within_limits,
 )
 from mlcore.schema import Schema
+from mlcore.schema_breaks import differences
 from mlcore.schema_growth import merge_schemas, observe, with_labels
+from mlcore.wording import counted
 
 _BRAT_SUFFIXES = (".txt", *brat.ANNOTATION_SUFFIXES)
 _CONFIG_NAMES = ("annotation.conf", *brat_looks.READERS)
@@ -64,7 +66,7 @@ def read_files(
     configs = [file for file in within_limits(chain(*groups)) if _is_config(file)]
     for file in _named(configs, "annotation.conf"):
         with corpus.noting_errors():
-            corpus.schema = merge_schemas(corpus.schema, brat_config.read_types(file))
+            _declare(corpus, file)
     declared = corpus.schema
     if texts_only:
         groups = [[file for file in files if not _annotates(file)] for files in groups]
@@ -84,6 +86,7 @@ def read_files(
         _add(corpus, "SemEval-2018 Task 7", texts.documents())
         corpus.schema = merge_schemas(corpus.schema, semeval.SCHEMA)
     _settle_schema(corpus, declared, configs)
+    _note_code_pages(corpus, chain(*groups))
     corpus.documents = _distinct(corpus)
     return corpus
 
@@ -106,6 +109,25 @@ def _add(corpus: Corpus, format_name: str, documents: Iterable[Document]) -> Non
         else:
             corpus.documents.append(document)
             corpus.formats[format_name] += 1
+
+
+def _declare(corpus: Corpus, file: SourceFile) -> None:
+    types = brat_config.read_types(file)
+    corpus.schema = merge_schemas(corpus.schema, types)
+    if names := ", ".join(differences(corpus.schema, types)):
+        message = f"An earlier annotation.conf has other rules for {names}, and those are kept."
+        corpus.remark(file.name, None, message)
+
+
+def _note_code_pages(corpus: Corpus, files: Iterable[SourceFile]) -> None:
+    names = defaultdict(list)
+    for file in files:
+        if file.guessed:
+            names[file.guessed[-1]].append(file.name)
+    for encoding, (first, *others) in names.items():
+        more = f", like {counted(len(others), 'other file')}" if others else ""
+        advice = "If letters look wrong, save it as UTF-8."
+        corpus.remark(first, None, f"It is not UTF-8, and was read as {encoding}{more}. {advice}")
 
 
 def _settle_schema(corpus: Corpus, declared: Schema, configs: Sequence[SourceFile]) -> None:
@@ -192,14 +214,18 @@ def _distinct(corpus: Corpus) -> list[Document]:
             continue
         known = versions[key]
         known.add(earlier.items)
+        file, line, _ = document.source or Source(document.name)
         if earlier.items is None or document.items is None or document.items in known:
             kept = document if earlier.items is None else earlier
             seen[key] = replace(kept, meta={**document.meta, **earlier.meta})
+            if fields := ", ".join(document.meta_unlike(earlier.meta)):
+                corpus.remark(
+                    file, line, f"{document.name} comes again, and keeps its first {fields}."
+                )
             continue
         known.add(document.items)
         names = (f"{document.name}~{number}" for number in count(len(known - {None})))
         name = next(name for name in names if (name, document.text) not in seen)
-        file, line, _ = document.source or Source(document.name)
         message = f"{document.name} comes again with other annotations, and is now {name}."
         corpus.remark(file, line, message)
         seen[name, document.text] = replace(document, name=name)

@@ -82,7 +82,9 @@ class Recogniser:
         layout = iob_layout.find_layout(head)
         if file.suffix in iob.SUFFIXES or (layout and iob_layout.is_convincing(layout)):
             return "IOB", iob.read_iob(file, whole(), self.corpus)
-        if file.suffix in tables.SUFFIXES:
+        if file.suffix in tables.SUFFIXES or (
+            file.suffix == ".txt" and tables.looks_like_tsv(head, self.column)
+        ):
             return "CSV or TSV", tables.read_table(file, whole(), self.column, self.corpus)
         if file.suffix in _PLAIN_SUFFIXES:
             text = head if file.size <= _HEAD_BYTES else _plain(file)

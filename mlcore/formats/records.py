@@ -18,6 +18,7 @@ TEXT_COLUMNS = ("text", "abstract", "content", "body", "document", "paragraph", 
 
 _FIELDS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+_ID = re.compile(r"[!-~]{0,100}")
 _STRING_OR_NAN = re.compile(r'("(?:[^"\\\r\n]++|\\.)*+"?)|NaN|-?Infinity')
 
 Shape = TypeVar("Shape")
@@ -128,17 +129,20 @@ def text_column(
         if found := column_named(wanted, texts):
             return found
         raise file.error(None, f"It has no column “{wanted}”, only {choice}.")
-    usual = (column_named(name, texts) for name in TEXT_COLUMNS)
-    prose = [name for name, values in texts.items() if _is_prose(values[:200])]
-    if found := next(filter(None, usual), prose[0] if len(prose) == 1 else None):
-        return found
+    usual = list(filter(None, (column_named(name, texts) for name in TEXT_COLUMNS)))
+    prose = [name for name, values in texts.items() if is_prose(values[:200])]
+    if prose:
+        # A column such as “document” or “sentence” often only says which one it is.
+        usual = [n for n in usual if n.lower() == "text" or not all(map(_ID.fullmatch, texts[n]))]
+    if usual or len(prose) == 1:
+        return (usual or prose)[0]
     corpus.columns |= dict.fromkeys(islice(texts, limits.MAX_COLUMNS))
     advice = f"Choose the column that holds the text: {choice}." if texts else ""
     corpus.remark(file.name, None, f"No text was found, so it was passed over. {advice}".strip())
     return None
 
 
-def _is_prose(values: Sequence[str]) -> bool:
+def is_prose(values: Sequence[str]) -> bool:
     filled = [value for value in values if value.strip()]
     return sum(len(value.split(None, 20)) for value in filled) >= 4 * len(filled) > 0
 

@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from posixpath import splitext
@@ -20,6 +20,8 @@ from mlcore.formats.corpus import BadFilesError, Problem
 _JUNK = {"__macosx", "thumbs.db", "desktop.ini"}
 # These hide in plain ASCII, and would turn a formula such as ~{abcd~} into other letters.
 _LIKE_ASCII = ("hz", "utf-7")
+# Among the code pages of DOS and mainframes, one often fits “50 °C” better than Windows' own.
+_IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
 _UTF8_NAME_FLAG = 0x800
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -27,11 +29,15 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 
 @dataclass(frozen=True)
 class SourceFile:
-    """`name` is relative to the folder or zip that was given, with forward slashes."""
+    """`name` is relative to the folder or zip that was given, with forward slashes.
+
+    `guessed` gains each code page that `text` took the file for, since only Unicode is certain.
+    """
 
     name: str
     size: int
     open: Callable[[], IO[bytes]]
+    guessed: list[str] = field(default_factory=list, compare=False)
 
     @property
     def stem(self) -> str:
@@ -59,6 +65,7 @@ class SourceFile:
         encoding = chardet.detect(
             data,
             max_bytes=most_bytes if len(data) > most_bytes else len(data) + 1,
+            encoding_era=_IN_USE,
             prefer_superset=True,
             no_match_encoding=None,
             exclude_encodings=_LIKE_ASCII,
@@ -66,6 +73,8 @@ class SourceFile:
         if encoding is None:
             cause = "It has a NUL byte, or is not text" if b"\0" in data else "It is not text"
             raise self.error(None, f"{cause}. Save it as plain text in UTF-8.")
+        if not (data.isascii() or encoding.lower().startswith("utf")):
+            self.guessed.append(encoding)
         try:
             return data.decode(encoding, "ignore" if len(data) > most_bytes else "strict")
         except UnicodeError as error:

@@ -11,7 +11,7 @@ from itertools import count, islice
 from mlcore.documents import Document
 from mlcore.formats import limits, records
 from mlcore.formats.corpus import BadFilesError, Corpus
-from mlcore.formats.sources import SourceFile
+from mlcore.formats.sources import SourceFile, numbered_lines
 
 SUFFIXES = (".csv", ".tsv", ".tab")
 
@@ -25,33 +25,58 @@ Row = tuple[int, list[str]]
 csv.field_size_limit(limits.MAX_FILE_BYTES)
 
 
+def looks_like_tsv(head: str, wanted: str | None) -> bool:
+    """Spreadsheets and bibliographic databases save tab-separated tables as .txt."""
+    header, *rows = (line.rstrip().split("\t") for _, line in islice(numbered_lines(head), 2))
+    return (
+        any(1 < len(row) <= len(header) for row in rows)
+        and _is_header(header)
+        and any(records.column_named(name, header) for name in _heads(wanted))
+    )
+
+
+def _heads(wanted: str | None) -> Sequence[str]:
+    return (wanted, *records.TEXT_COLUMNS) if wanted else records.TEXT_COLUMNS
+
+
 def read_table(file: SourceFile, text: str, wanted: str | None, corpus: Corpus) -> list[Document]:
-    heads = (wanted, *records.TEXT_COLUMNS) if wanted else records.TEXT_COLUMNS
+    heads = _heads(wanted)
     if declared := _SEPARATOR_LINE.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = _separator(file, text, heads)
-    try:
-        rows = list(_rows(file, text, separator))
-    except BadFilesError:
-        # Many programs write tab-separated text with no quoting, so a cell may open a quotation.
-        if separator not in ("\t", _NO_SEPARATOR):
-            raise
-        rows = list(_rows(file, text, separator, quoted=False))
-    if not rows:
+    if not (rows := _all_rows(file, text, separator, corpus)):
         raise file.error(None, "It has no rows.")
     names, body = _header_and_body(file, rows, heads, corpus)
     table = []
     for line, cells in body:
         with corpus.noting_errors():
             if len(cells) > len(names):
-                advice = f"Put quotation marks around a cell that holds “{separator}”."
+                held = "a tab" if separator == "\t" else f"“{separator}”"
+                advice = f"Put quotation marks around a cell that holds {held}."
                 raise file.error(line, f"It has {len(cells)} cells, not {len(names)}. {advice}")
             table.append((line, {name: c for name, c in zip(names, cells, strict=False) if c}))
     if len(names) == 1 and not wanted and not records.column_named("text", names):
         wanted = names[0]
         corpus.remark(file.name, None, f"The text was taken from its one column, “{wanted}”.")
     return records.read_texts(file, table, wanted, corpus)
+
+
+def _all_rows(file: SourceFile, text: str, separator: str, corpus: Corpus) -> list[Row]:
+    """Many programs write tab-separated text with no quoting, so a cell may open a quotation."""
+    try:
+        rows = list(_rows(file, text, separator))
+    except BadFilesError:
+        if separator not in ("\t", _NO_SEPARATOR):
+            raise
+        return list(_rows(file, text, separator, quoted=False))
+    # A later row's quotation mark may have closed it.
+    joined = separator == "\t" and any("\t" in c and "\n" in c for _, row in rows for c in row)
+    if joined and len({line.count("\t") for _, line in numbered_lines(text) if line}) == 1:
+        message = "Each line is a whole row, so its quotation marks were taken as text."
+        corpus.remark(file.name, None, message)
+        return list(_rows(file, text, separator, quoted=False))
+    return rows
 
 
 def _rows(file: SourceFile, text: str, separator: str, *, quoted: bool = True) -> Iterator[Row]:
@@ -114,10 +139,20 @@ def _separator(file: SourceFile, text: str, heads: Sequence[str]) -> str:
 
 
 def _header_index(rows: Sequence[Row], heads: Sequence[str]) -> int | None:
+    """The row that names the column of texts. Its other cells may be years or questions."""
     for index, (_, cells) in enumerate(rows[:_MOST_TITLE_ROWS]):
-        if _is_header(cells) and any(records.column_named(head, cells) for head in heads):
-            return index
+        for name in filter(None, (records.column_named(head, cells) for head in heads)):
+            at = cells.index(name)
+            below = [row[at] for _, row in rows[index + 1 : index + 50] if at < len(row)]
+            if _is_header(cells) or records.is_prose(below):
+                return index
     return None
+
+
+def _is_like(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether two rows have ids or dates of one shape, as with P1 and P2."""
+    shapes = ([re.sub(r"\d+", "0", cell) for cell in row] for row in (cells, below))
+    return any(a == b and "0" in a for a, b in zip(*shapes, strict=False))
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -132,14 +167,16 @@ def _header_and_body(
     file: SourceFile, rows: list[Row], heads: Sequence[str], corpus: Corpus
 ) -> tuple[list[str], list[Row]]:
     width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
-    at = _header_index(rows, heads)
-    if at is None:
+    headed = True
+    if (at := _header_index(rows, heads)) is None:
         at = next(index for index, (_, cells) in enumerate(rows) if len(cells) >= min(width, 2))
+        first, *below = (cells for _, cells in rows[at : at + 2])
+        headed = _is_header(first) and not any(_is_like(first, cells) for cells in below)
     for line, cells in rows[:at]:
         message = f"“{cells[0][:40]}” is above the table, and was taken for a title."
         corpus.remark(file.name, line, message)
     line, cells = rows[at]
-    if not _is_header(cells):
+    if not headed:
         corpus.remark(file.name, line, "It has no header, so its columns are numbered from 1.")
         return [str(n) for n in range(1, max(width, len(cells)) + 1)], rows[at:]
     names: dict[str, None] = {}

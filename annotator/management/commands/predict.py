@@ -29,6 +29,7 @@ class Command(SiteCommand):
             help="take IN's spans, or its spans and linked pairs, and predict only the rest",
         )
         console.add_skip_bad(parser)
+        console.add_column(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         project = projects.named(options["project"])
@@ -37,7 +38,10 @@ class Command(SiteCommand):
         check_destination(options["out"], options["force"])
         given = options["given"]
         corpus = console.read(
-            [options["source"]], skip_bad=options["skip_bad"], texts_only=not given
+            [options["source"]],
+            skip_bad=options["skip_bad"],
+            texts_only=not given,
+            column=options["column"],
         )
         if given and all(document.items is None for document in corpus.documents):
             raise UserError(f"--given {given} needs annotations, and {options['source']} has none.")

@@ -131,3 +131,10 @@ def test_names_and_values_that_a_configuration_cannot_spell_still_come_back(read
         corpus.schema.attributes,
     )
     assert "reserved character: 3" in report.remarks()[0]
+
+
+def test_rules_that_differ_between_folders_are_reported(read):
+    config = "[entities]\nA\nB\n[relations]\nIs Arg1:A, Arg2:{}\n"
+    files = {f"{n}/annotation.conf": config.format(end) for n, end in enumerate("AAB")}
+    (remark,) = read(files).remarks()
+    assert remark.startswith("2/annotation.conf: An earlier annotation.conf has other rules for Is")

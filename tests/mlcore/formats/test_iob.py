@@ -137,3 +137,30 @@ def test_bioes_with_a_column_for_each_type_holds_nested_spans():
     )
     lines = write_iob(Document("a", "Ni film etching", spans), Losses(), bioes=True, columns="MP")
     assert lines.splitlines()[2:5] == ["Ni\tS-M\tB-P", "film\tO\tI-P", "etching\tO\tE-P"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "B-M\t0\t4\tZinc\nO\t5\t10\tmelts\n\nB-M\t11\t14\tTin\nO\t15\t20\tcries\n",
+        "0 4 Zinc B-M\n5 10 melts O\n\n11 14 Tin B-M\n15 20 cries O\n",
+        "P7-a\tZinc\tB-M\nP7-a\tmelts\tO\nP7-b\tTin\tB-M\nP7-b\tcries\tO\n",
+        "Zinc|B-M melts|O\nTin|B-M cries|O\n",
+        "-DOCSTART- -X- O O\n\nZinc|NN|B-M melts|VB|O\r\nTin|NN|B-M cries|VB|O",
+        "Zinc/B-M melts/O\nTin/B-M cries/O\n",
+    ],
+)
+def test_offsets_ids_and_whole_sentences_on_a_line_give_the_same_tokens(read, content):
+    (document,) = read({"a.txt": content}).documents
+    assert document.text == "Zinc melts\nTin cries\n"
+    assert phrases(document) == [("M", "Zinc"), ("M", "Tin")]
+
+
+def test_a_column_of_file_names_starts_documents(read):
+    content = "a.txt 1 Zinc B-M\na.txt 2 melts O\nb.txt 1 Tin B-M\nb.txt 2 cries O\n"
+    assert [d.text for d in read({"a.iob": content}).documents] == ["Zinc melts\n", "Tin cries\n"]
+
+
+def test_a_sentence_with_an_untagged_token_is_named_by_its_own_line(read):
+    with pytest.raises(BadFilesError, match=r"^a\.iob, line 3: "):
+        read({"a.iob": "Zinc|B-M melts|O\nTin|B-M cries|O\nIron|B-M rusts\n"})

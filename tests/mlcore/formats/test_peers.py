@@ -98,6 +98,7 @@ def test_regions_that_are_not_on_text_are_counted(read):
     ("content", "cause"),
     [
         (task(region(2, 6, "thick")), "line 2: T1 quotes “thick”"),
+        (task(region(2, 6, None), text="/data/upload/1/a.txt"), "only the address of its text"),
         (task({"type": "relation", "from_id": "a", "to_id": "b"}), "line 2: .* no region"),
         ('\n{"text": "Cu", "label": [[0, 9, "M"]]}', "line 2: A span is"),
         ('{"text": "Cu Ni", "label": [[0, 2, "a b"], [3, 5, "a_b"]]}', "would both be a_b"),

@@ -95,3 +95,42 @@ def test_markdown_is_a_text_but_the_readme_of_a_corpus_is_not(read):
     corpus = read({"notes.md": "# Zinc\n\nIt *melts*.\n", "README.md": "About", "ids.json": "[1]"})
     assert rows(corpus) == [("notes", "# Zinc\n\nIt *melts*.\n", {})]
     assert [problem.file for problem in corpus.problems] == ["README.md", "ids.json"]
+
+
+@pytest.mark.parametrize(
+    ("name", "layout"),
+    [
+        ("a.csv", "text,2020\n{},3\n{},4"),
+        ("a.csv", "text,How often was it heated?\n{},3\n{},4"),
+        ("a.csv", "P1,{}\nP2,{}"),
+        ("a.csv", "document,sentence\nd1,{}\nd2,{}"),
+        ("a.txt", "year\tAbstract\r\n2020\t{}\r\n2021\t{}\r\n"),
+    ],
+)
+def test_a_header_is_told_from_a_row_and_ids_from_texts(read, name, layout):
+    texts = ["Zinc melts at low heat", "Iron rusts in wet air"]
+    assert [d.text for d in read({name: layout.format(*texts)}).documents] == texts
+
+
+def test_two_stray_quotation_marks_do_not_join_the_rows_of_a_tsv(read):
+    corpus = read({"a.tsv": 'id\ttext\n1\t"Zinc melts\n2\tIt is 5"\n'})
+    assert [document.text for document in corpus.documents] == ['"Zinc melts', 'It is 5"']
+
+
+def test_a_repeated_document_with_other_metadata_is_reported(read):
+    corpus = read({"a.csv": "name,text,year\nP1,Cu,2020\nP1,Cu,2021"})
+    assert "a.csv, line 3: P1 comes again, and keeps its first year." in corpus.remarks()
+
+
+def test_a_guessed_code_page_is_one_in_use_and_is_named(read):
+    texts = ["Heat to 50 °C.", "The café heats to 5 °C ± 2 µm."]
+    files = {f"{n}.txt": text.encode("cp1252") for n, text in enumerate(texts)}
+    corpus = read(files | {"ascii.txt": "Cu", "unicode.txt": "5 µm"})
+    assert [document.text for document in corpus.documents[:2]] == texts
+    assert [problem.file for problem in corpus.problems] == ["0.txt", "1.txt"]
+    assert "1.txt: It is not UTF-8, and was read as Windows-1252." in corpus.remarks()[1]
+
+
+def test_prose_with_a_tab_after_its_headings_is_not_a_table(read):
+    text = "Abstract\tZinc melts.\nMethods\tWe heated it."
+    assert rows(read({"a.txt": text})) == [("a", text, {})]
