@@ -51,6 +51,8 @@ class Document(models.Model):
     # The text came as tokens: spaces part them, and line breaks part sentences.
     tokenised = models.BooleanField(default=False)
     meta_json = models.TextField(blank=True, default="")
+    # Its place among the documents that the live model would learn most from.
+    rank = models.PositiveIntegerField(null=True)
 
     class Meta:
         constraints = [
@@ -61,6 +63,11 @@ class Document(models.Model):
         indexes = [
             models.Index(fields=["project", "id"], name="documents_in_order"),
             models.Index(fields=["project", "status", "id"], name="documents_by_status"),
+            models.Index(
+                fields=["project", "rank"],
+                condition=models.Q(rank__isnull=False),
+                name="documents_by_rank",
+            ),
         ]
 
     def __str__(self) -> str:

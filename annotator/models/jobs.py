@@ -14,6 +14,8 @@ class Job(models.Model):
         IMPORT = "import"
         EXPORT = "export"
         TRAIN = "train"
+        PREANNOTATE = "preannotate"
+        RANK = "rank"
 
     class State(models.TextChoices):
         QUEUED = "queued"

@@ -20,6 +20,11 @@ class Project(models.Model):
     schema_json = models.TextField(default="{}")
     # A hub name or a folder. Empty means the site's choice, or else the preset's.
     encoder = models.CharField(max_length=500, blank=True)
+    # Retrain by itself after this many new gold documents. 0 never does.
+    retrain_every = models.PositiveIntegerField(default=0)
+    # Held-out documents get no suggestions, which would flatter the model that made them.
+    blind_held_out = models.BooleanField(default=False)
+    order_by_learning = models.BooleanField(default=False)
     active_model = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

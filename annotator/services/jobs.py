@@ -4,7 +4,7 @@ Every write by a worker names its attempt, so one that was given up on can chang
 """
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
@@ -23,6 +23,8 @@ QUEUES = {
     "import": "transfer",
     "export": "transfer",
     "train": "train",
+    "preannotate": "train",
+    "rank": "train",
 }
 TIME_LIMITS = {
     "suggest": timedelta(hours=1),
@@ -32,6 +34,9 @@ TIME_LIMITS = {
 MAX_ATTEMPTS = 3
 HEARTBEAT = timedelta(seconds=5)
 SILENCE = timedelta(seconds=60)
+
+Progress = Callable[[float, str], None]
+Handler = Callable[[Job, Progress], None]
 
 
 class JobLostError(Exception):
@@ -75,6 +80,14 @@ def report(job: Job) -> None:
     """Store the job's progress, which also shows that its worker lives."""
     if not _held(job).update(heard_at=timezone.now(), progress=job.progress, stage=job.stage):
         raise JobLostError
+
+
+@contextmanager
+def checkpoint(job: Job) -> Iterator[None]:
+    """What is written inside commits only while this attempt holds the job."""
+    with transaction.atomic():
+        report(job)
+        yield
 
 
 @contextmanager

@@ -2,31 +2,48 @@
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.models import AnnotationSet, Document
+from annotator.models import AnnotationSet, Document, Job, Project
+from annotator.services import jobs
 from annotator.services.access import Member
 
 
 def neighbours(document: Document) -> tuple[int | None, int | None]:
     documents = Document.objects.filter(project_id=document.project_id)
-    return _first(documents.filter(pk__lt=document.pk), "-pk"), _first(
-        documents.filter(pk__gt=document.pk)
-    )
+    before = _first(documents.filter(pk__lt=document.pk), 1, "-pk")
+    after = _first(documents.filter(pk__gt=document.pk), 1)
+    return next(iter(before), None), next(iter(after), None)
 
 
 def next_to_do(member: Member, after: int = 0) -> int | None:
-    """The next document that is new or that the member has started, going round past the end."""
+    return next(iter(upcoming(member, after, 1)), None)
+
+
+def upcoming(member: Member, after: int, count: int) -> list[int]:
+    """The next documents that are new or that the member has started, going round past the end.
+
+    Where the project is ordered by learning, the ranked ones come first.
+    """
     documents = Document.objects.filter(project=member.project)
     own = AnnotationSet.objects.filter(document=OuterRef("pk"), annotator=member.user)
     # Asked apart, each is one step along an index. Joined by OR they scan the project.
-    open_to_member = (
-        documents.filter(status=Document.Status.NEW),
-        documents.filter(Exists(own), status=Document.Status.STARTED),
-    )
+    new = documents.filter(status=Document.Status.NEW)
+    started = documents.filter(Exists(own), status=Document.Status.STARTED)
+    found: list[int] = []
+    if member.project.order_by_learning:
+        ranked = new.filter(rank__isnull=False).exclude(pk=after)
+        found = _first(started.exclude(pk=after), count) + _first(ranked, count, "rank")
     for side in ("pk__gt", "pk__lt"):
-        if found := [pk for part in open_to_member if (pk := _first(part.filter(**{side: after})))]:
-            return min(found)
-    return None
+        if len(found) < count:
+            parts = (part.filter(**{side: after}).exclude(pk__in=found) for part in (new, started))
+            found += sorted(pk for part in parts for pk in _first(part, count))
+    return found[:count]
 
 
-def _first(documents: QuerySet[Document], order: str = "pk") -> int | None:
-    return documents.order_by(order).values_list("pk", flat=True).first()
+def request_ranking(project: Project) -> None:
+    """Rank the new documents again, where the project is ordered by learning."""
+    if project.order_by_learning and (version := project.active_model_id):
+        jobs.enqueue(project, Job.Kind.RANK, {"version": version}, key=f"rank-{version}")
+
+
+def _first(documents: QuerySet[Document], count: int, order: str = "pk") -> list[int]:
+    return list(documents.order_by(order).values_list("pk", flat=True)[:count])

@@ -68,8 +68,11 @@ def _ask_worker(document: Document, version_id: int) -> tuple[State, str]:
     return "waiting", "The model is reading this document."
 
 
-def store(document: Document, version: ModelVersion, items: Sequence[Item]) -> None:
+def as_set(document: Document, version: ModelVersion, items: Sequence[Item]) -> SuggestionSet:
     stored = encode_entries(as_suggestions(items, version.number))
-    SuggestionSet.objects.get_or_create(
-        document=document, version=version, defaults={"entries_json": stored}
-    )
+    return SuggestionSet(document=document, version=version, entries_json=stored)
+
+
+def store(sets: Sequence[SuggestionSet]) -> None:
+    """A set that is there already stays, since someone may be looking at it."""
+    SuggestionSet.objects.bulk_create(sets, ignore_conflicts=True)

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import Max
 
 from annotator.models import Document, Job, ModelVersion, Project, TermList
-from annotator.services import gold, jobs
+from annotator.services import gold, jobs, queue
 from annotator.services.access import Member
 from mlcore.background import train_in_child
 from mlcore.cache import Cache
@@ -131,6 +131,7 @@ def register(version: ModelVersion) -> None:
 def activate(version: ModelVersion) -> None:
     version.project.active_model = version
     version.project.save(update_fields=["active_model"])
+    queue.request_ranking(version.project)
 
 
 def folder_of(version: ModelVersion) -> Path:

@@ -1,0 +1,9 @@
+"""What each kind of job does. Imports and pre-annotation write as they go; the rest at the end."""
+
+from annotator.models import Job
+from annotator.services.jobs import Handler
+from workers.handlers import bulk, suggesting, training, transfer
+
+HANDLERS: dict[Job.Kind, Handler] = (
+    suggesting.HANDLERS | transfer.HANDLERS | training.HANDLERS | bulk.HANDLERS
+)
