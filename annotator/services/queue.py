@@ -1,10 +1,16 @@
 """The order in which documents are worked through."""
 
+from collections.abc import Sequence
+
 from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Left
 
 from annotator.models import AnnotationSet, Document, Job, Project
 from annotator.services import jobs
 from annotator.services.access import Member
+
+# So that ranking takes about a minute at most, however large the project.
+_MOST_RANKED, _CHARACTERS_READ, _MOST_CHARACTERS = 2000, 10_000, 2_500_000
 
 
 def neighbours(document: Document) -> tuple[int | None, int | None]:
@@ -43,6 +49,23 @@ def request_ranking(project: Project) -> None:
     """Rank the new documents again, where the project is ordered by learning."""
     if project.order_by_learning and (version := project.active_model_id):
         jobs.enqueue(project, Job.Kind.RANK, {"version": version}, key=f"rank-{version}")
+
+
+def texts_to_rank(project: Project) -> dict[int, str]:
+    """The openings of a sample of the new documents, which stays the same as it is used up."""
+    sample = project.documents.filter(status=Document.Status.NEW).order_by("text_hash", "pk")
+    chosen = sample.filter(pk__in=sample.values("pk")[:_MOST_RANKED])
+    texts, room = {}, _MOST_CHARACTERS
+    for pk, text in chosen.values_list("pk", Left("text", _CHARACTERS_READ)):
+        if (room := room - len(text)) >= 0:
+            texts[pk] = text
+    return texts
+
+
+def store_ranks(project: Project, ids: Sequence[int]) -> None:
+    project.documents.filter(rank__isnull=False).update(rank=None)
+    ranked = [Document(pk=pk, rank=rank) for rank, pk in enumerate(ids)]
+    Document.objects.bulk_update(ranked, ["rank"], batch_size=200)
 
 
 def _first(documents: QuerySet[Document], count: int, order: str = "pk") -> list[int]:

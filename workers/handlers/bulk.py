@@ -1,9 +1,11 @@
 """Running the live model over a project's open documents."""
 
 from annotator.models import Job
-from annotator.services import jobs, preannotating, suggesting
+from annotator.services import jobs, preannotating, queue, suggesting, training
+from mlcore.documents import Document
 from mlcore.wording import counted
 from workers.handlers.suggesting import suggestion_sets
+from workers.loaded_models import model_in
 
 
 def _preannotate(job: Job, progress: jobs.Progress) -> None:
@@ -23,4 +25,23 @@ def _preannotate(job: Job, progress: jobs.Progress) -> None:
         )
 
 
-HANDLERS: dict[Job.Kind, jobs.Handler] = {Job.Kind.PREANNOTATE: _preannotate}
+def _rank(job: Job, progress: jobs.Progress) -> None:
+    from mlcore.ranking import Doubts, doubts_about, learning_order  # This imports torch.
+
+    version = job.project.active_model
+    if version is None or version.pk != job.parameters["version"]:
+        jobs.cancel(job)  # The version that replaced it has a job of its own.
+        return
+    texts = queue.texts_to_rank(job.project)
+    model = model_in(training.folder_of(version))
+    doubts: list[Doubts] = []
+    for one in doubts_about((Document("", text) for text in texts.values()), model):
+        progress(len(doubts) / len(texts), "Ranking the documents")
+        doubts.append(one)
+    ids = list(texts)
+    order = [ids[index] for index in learning_order(doubts)]
+    with jobs.finishing(job):
+        queue.store_ranks(job.project, order)
+
+
+HANDLERS: dict[Job.Kind, jobs.Handler] = {Job.Kind.PREANNOTATE: _preannotate, Job.Kind.RANK: _rank}
