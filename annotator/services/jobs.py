@@ -56,7 +56,7 @@ def enqueue(
         defaults={"project": project, "kind": kind, "parameters": parameters, "created_by": user},
     )
     if created:
-        transaction.on_commit(lambda: broker.wake(QUEUES[kind], job.pk))
+        transaction.on_commit(lambda: broker.wake(_queue_of(job), job.pk))
     return job
 
 
@@ -129,7 +129,7 @@ def sweep() -> None:
     # With no worker to take them, copies would only pile up in the broker.
     kinds = [kind for kind in Job.Kind if has_worker(kind)]
     for job in waiting.filter(kind__in=kinds).order_by("pk"):
-        if not broker.wake(QUEUES[job.kind], job.pk):
+        if not broker.wake(_queue_of(job), job.pk):
             break
         waiting.filter(pk=job.pk).update(heard_at=now)
 
@@ -161,6 +161,11 @@ def _storable(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_storable(inner) for inner in value]
     return value.replace("\x00", "␀") if isinstance(value, str) else value
+
+
+def _queue_of(job: Job) -> str:
+    """A job that would hold up others of its kind may name another queue."""
+    return str(job.parameters.get("queue", QUEUES[job.kind]))
 
 
 def _held(job: Job) -> QuerySet[Job]:
