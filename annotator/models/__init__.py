@@ -1,12 +1,14 @@
-from annotator.models.documents import AnnotationSet, Document, Edit, SuggestionSet
+from annotator.models.documents import AnnotationSet, Document, Edit, LinkSet, SuggestionSet
 from annotator.models.jobs import Job, Worker
-from annotator.models.projects import Membership, ModelVersion, Project, Role, TermList
+from annotator.models.projects import Membership, ModelVersion, Project, Role
+from annotator.models.terms import TermList
 
 __all__ = [
     "AnnotationSet",
     "Document",
     "Edit",
     "Job",
+    "LinkSet",
     "Membership",
     "ModelVersion",
     "Project",

@@ -154,6 +154,8 @@ class SuggestionSet(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="suggestion_sets")
     version = models.ForeignKey(ModelVersion, models.CASCADE, null=True, related_name="+")
     entries_json = models.TextField()
+    # What else the version thought likely: see mlcore.hints.
+    hints_json = models.TextField(default="{}")
 
     class Meta:
         constraints = [
@@ -165,3 +167,16 @@ class SuggestionSet(models.Model):
 
     def __str__(self) -> str:
         return f"{self.version or 'imported'} on {self.document}"
+
+
+class LinkSet(models.Model):
+    """The links that a version suggests for the spans that one person made, and to them alone."""
+
+    work = models.OneToOneField(AnnotationSet, models.CASCADE, related_name="+")
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="+")
+    # A digest of those spans, which shows when they have changed since.
+    basis = models.CharField(max_length=32)
+    links_json = models.TextField()
+
+    def __str__(self) -> str:
+        return f"links for {self.work}"

@@ -65,16 +65,6 @@ class Membership(models.Model):
         return f"{self.user} in {self.project}"
 
 
-class TermList(models.Model):
-    """A project's known phrases, one on each line. Kept apart, since it can be long."""
-
-    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
-    terms = models.TextField(blank=True)
-
-    def __str__(self) -> str:
-        return f"terms of {self.project}"
-
-
 class ModelVersion(models.Model):
     """`folder` names an immutable folder in the default storage."""
 

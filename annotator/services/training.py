@@ -12,9 +12,10 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max
 
-from annotator.models import Document, Job, ModelVersion, Project, TermList
+from annotator.models import Document, Job, ModelVersion, Project
 from annotator.services import gold, jobs, queue
 from annotator.services.access import Member
+from annotator.services.terms import replace_keeping_types, typed_terms
 from mlcore.background import train_in_child
 from mlcore.cache import Cache
 from mlcore.errors import UserError
@@ -52,8 +53,7 @@ def usual_choices(project: Project) -> tuple[str, Advanced]:
 
 
 def terms_of(project: Project) -> list[str]:
-    stored = TermList.objects.filter(project=project).values_list("terms", flat=True).first()
-    return stored.split("\n") if stored else []
+    return list(typed_terms(project))
 
 
 def keep_inputs(project: Project, encoder: str | None, terms: Sequence[str] | None) -> None:
@@ -62,7 +62,7 @@ def keep_inputs(project: Project, encoder: str | None, terms: Sequence[str] | No
         project.encoder = encoder
         project.save(update_fields=["encoder"])
     if terms is not None:
-        TermList.objects.update_or_create(project=project, defaults={"terms": "\n".join(terms)})
+        replace_keeping_types(project, terms)
 
 
 @transaction.atomic

@@ -7,12 +7,14 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
 from annotator.forms.schema import TYPE_FORMS
+from annotator.forms.terms import TermsForm
 from annotator.models import Role
-from annotator.services import access, schemas
+from annotator.services import access, schemas, terms
 from annotator.views.pages import Request, posted, project_page
 from mlcore.errors import UserError
 from mlcore.schema_growth import merge_schemas
 from mlcore.schema_templates import TEMPLATES
+from mlcore.wording import counted
 
 
 def overview(request: Request, project_id: int) -> HttpResponse:
@@ -54,3 +56,18 @@ def edit_type(request: Request, project_id: int, section: str) -> HttpResponse:
     except UserError as error:
         form.add_error(None, str(error))
     return project_page(request, member, "schema/type.html", form=form, existing=existing)
+
+
+def term_list(request: Request, project_id: int) -> HttpResponse:
+    member = access.member_of(request.user, project_id, Role.ADMIN)
+    project = member.project
+    form = TermsForm(project.schema, posted(request), request.FILES or None)
+    if "remove" in request.POST:
+        terms.replace(project, {})
+        messages.success(request, "The term list is removed.")
+        return redirect("terms", project_id)
+    if form.is_valid():
+        terms.replace(project, read := form.typed_terms())
+        messages.success(request, f"The list now has {counted(len(read), 'term')}.")
+        return redirect("terms", project_id)
+    return project_page(request, member, "schema/terms.html", form=form, **terms.summary(project))

@@ -9,6 +9,7 @@ project_patterns = [
     path("documents/<int:document_id>/", documents.editor, name="editor"),
     path("schema/", schema.overview, name="schema"),
     path("schema/template/", schema.add_template, name="schema_template"),
+    path("schema/terms/", schema.term_list, name="terms"),
     path("schema/<slug:section>/", schema.edit_type, name="schema_type"),
     path("members/", members.listing, name="members"),
     path("members/<int:user_id>/", members.change, name="member"),

@@ -17,7 +17,7 @@ SUFFIXES = (".csv", ".tsv", ".tab")
 
 _NO_SEPARATOR = "\x1f"
 _MOST_TITLE_ROWS = 10
-_SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?(?=[\r\n])')
+SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?(?=[\r\n])')
 
 Row = tuple[int, list[str]]
 
@@ -41,11 +41,11 @@ def _heads(wanted: str | None) -> Sequence[str]:
 
 def read_table(file: SourceFile, text: str, wanted: str | None, corpus: Corpus) -> list[Document]:
     heads = _heads(wanted)
-    if declared := _SEPARATOR_LINE.match(text):
+    if declared := SEPARATOR_LINE.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = _separator(file, text, heads)
-    if not (rows := _all_rows(file, text, separator, corpus)):
+    if not (rows := all_rows(file, text, separator, corpus)):
         raise file.error(None, "It has no rows.")
     names, body = _header_and_body(file, rows, heads, corpus)
     table = []
@@ -62,24 +62,24 @@ def read_table(file: SourceFile, text: str, wanted: str | None, corpus: Corpus) 
     return records.read_texts(file, table, wanted, corpus)
 
 
-def _all_rows(file: SourceFile, text: str, separator: str, corpus: Corpus) -> list[Row]:
+def all_rows(file: SourceFile, text: str, separator: str, corpus: Corpus) -> list[Row]:
     """Many programs write tab-separated text with no quoting, so a cell may open a quotation."""
     try:
-        rows = list(_rows(file, text, separator))
+        rows = list(rows_of(file, text, separator))
     except BadFilesError:
         if separator not in ("\t", _NO_SEPARATOR):
             raise
-        return list(_rows(file, text, separator, quoted=False))
+        return list(rows_of(file, text, separator, quoted=False))
     # A later row's quotation mark may have closed it.
     joined = separator == "\t" and any("\t" in c and "\n" in c for _, row in rows for c in row)
     if joined and len({line.count("\t") for _, line in numbered_lines(text) if line}) == 1:
         message = "Each line is a whole row, so its quotation marks were taken as text."
         corpus.remark(file.name, None, message)
-        return list(_rows(file, text, separator, quoted=False))
+        return list(rows_of(file, text, separator, quoted=False))
     return rows
 
 
-def _rows(file: SourceFile, text: str, separator: str, *, quoted: bool = True) -> Iterator[Row]:
+def rows_of(file: SourceFile, text: str, separator: str, *, quoted: bool = True) -> Iterator[Row]:
     """The rows that hold anything, without their empty cells at the end."""
     reader = csv.reader(
         io.StringIO(text, newline=""),
@@ -109,7 +109,7 @@ def _separator(file: SourceFile, text: str, heads: Sequence[str]) -> str:
     for separator in "\t,;|" if file.suffix != ".csv" else ",;\t|":
         samples[separator] = []
         with suppress(BadFilesError):
-            samples[separator].extend(islice(_rows(file, text, separator), 50))
+            samples[separator].extend(islice(rows_of(file, text, separator), 50))
     headers = {
         separator: rows[at]
         for separator, rows in samples.items()

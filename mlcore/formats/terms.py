@@ -1,25 +1,55 @@
-"""A list of terms: one on each line."""
+"""A list of terms: one on each line, with its type in a second column if it has one."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from itertools import islice
 
 from mlcore.errors import UserError
-from mlcore.formats.sources import SourceFile, numbered_lines
+from mlcore.formats import tables
+from mlcore.formats.corpus import BadFilesError, Corpus
+from mlcore.formats.sources import SourceFile
 
 MAX_TERMS = 500_000
 MAX_TERM_LENGTH = 300
 _MAX_BYTES = 50 * 2**20
+_TERM_HEADS = {"term", "terms", "phrase", "phrases", "keyphrase", "name", "text", "word", "entity"}
+_TYPE_HEADS = {"type", "types", "label", "category", "class", "tag", "entity type", "span type"}
+_SAMPLED_ROWS, _MOST_TITLE_ROWS = 200, 10
 
 
 def read_terms(file: SourceFile) -> list[str]:
-    """A spreadsheet's quotes and its columns after a tab are passed over."""
+    return list(read_typed_terms(file))
+
+
+def read_typed_terms(file: SourceFile, types: Collection[str] = ()) -> dict[str, str]:
+    """Each term with the first type that it is given, or with "".
+
+    `types` are those to expect, in lower case. They show where a comma parts two columns.
+    """
     if file.size > _MAX_BYTES:
         raise file.error(None, f"A term list may have {_MAX_BYTES >> 20} MB at most.")
-    lines = numbered_lines(file.text()) if file.size else ()
-    return clean_terms(line.strip().partition("\t")[0].strip('"\ufeff') for _, line in lines)
+    text = file.text().replace("\ufeff", "") if file.size else ""
+    if declared := tables.SEPARATOR_LINE.match(text):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = _separator(file, text, types)
+    rows = [cells for _, cells in tables.all_rows(file, text, separator, Corpus([]))]
+    first, term_at, type_at = _layout(rows, types)
+    terms: dict[str, str] = {}
+    for cells in rows[first:]:
+        # A comma in a term that nobody quoted, as in 1,2-dioxane, leaves the type in the last cell.
+        if (term_at, type_at) == (0, 1) and _is_cut(cells, separator, types):
+            cells = [separator.join(cells[:-1]), cells[-1]]
+        term, name = (_tidy(cells[at]) if at < len(cells) else "" for at in (term_at, type_at))
+        if term and not terms.get(term):
+            terms[term] = name
+    clean_terms(terms)
+    clean_terms(set(terms.values()))
+    return terms
 
 
 def clean_terms(terms: Iterable[str]) -> list[str]:
-    cleaned = list(dict.fromkeys(filter(None, (" ".join(term.split()) for term in terms))))
+    cleaned = list(dict.fromkeys(filter(None, map(_tidy, terms))))
     if len(cleaned) > MAX_TERMS:
         raise UserError(f"A term list may have {MAX_TERMS:,} terms at most.")
     for term in cleaned:
@@ -28,3 +58,46 @@ def clean_terms(terms: Iterable[str]) -> list[str]:
                 f"{term[:40]!r} is too long for a term, or is not text. Put one term on each line."
             )
     return cleaned
+
+
+def _tidy(cell: str) -> str:
+    return " ".join(cell.split())
+
+
+def _is_cut(cells: list[str], separator: str, types: Collection[str]) -> bool:
+    if separator != "," or len(cells) < 3:
+        return False
+    return _tidy(cells[1]).lower() not in types and _tidy(cells[-1]).lower() in types
+
+
+def _separator(file: SourceFile, text: str, types: Collection[str]) -> str:
+    """Terms hold commas, so one parts columns only beside a type, or in every row of a .csv."""
+    expected = _TYPE_HEADS.union(types)
+    samples: dict[str, list[list[str]]] = {}
+    for separator in "\t;,|":
+        samples[separator] = []
+        with suppress(BadFilesError):
+            rows = islice(tables.rows_of(file, text, separator), _SAMPLED_ROWS)
+            samples[separator].extend(cells for _, cells in rows)
+    for separator, sample in samples.items():
+        if any(_tidy(c).lower() in expected for cells in sample if cells[1:] for c in cells):
+            return separator
+    if file.suffix != ".csv" or "\t" in text:
+        return "\t"
+    even = (s for s, sample in samples.items() if sample and all(cells[1:] for cells in sample))
+    return next(even, "\t")
+
+
+def _layout(rows: list[list[str]], types: Collection[str]) -> tuple[int, int, int]:
+    """The first row of terms, and the columns of the terms and of their types."""
+    top = [[_tidy(cell).lower() for cell in cells] for cells in rows[:_MOST_TITLE_ROWS]]
+    for index, cells in enumerate(top):
+        term_at = next((at for at, cell in enumerate(cells) if cell in _TERM_HEADS), None)
+        type_at = next((at for at, cell in enumerate(cells) if cell in _TYPE_HEADS), None)
+        if type_at is not None and cells[type_at] not in types and len(cells) > 1:
+            others = (at for at, cell in enumerate(cells) if cell and at != type_at)
+            return index + 1, next(others, 0) if term_at is None else term_at, type_at
+        if term_at is not None and not index and not any(cell in types for cell in cells):
+            return 1, term_at, term_at + 1
+    swapped = top and all(cells[1:] and cells[0] in types for cells in top)
+    return (0, 1, 0) if swapped else (0, 0, 1)

@@ -36,6 +36,7 @@ LEAST_ROLE = {
             ],
             "admin": [
                 "schema/template/",
+                "schema/terms/",
                 "schema/<slug:section>/",
                 "members/",
                 "members/<int:user_id>/",

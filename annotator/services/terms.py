@@ -1,0 +1,64 @@
+"""A project's term list: each term, with the name of its type or with none."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
+
+from annotator.models import Project, TermList
+from mlcore.known_phrases import term_index
+from mlcore.schema import Schema
+
+_MOST_SHOWN = 40
+
+
+def typed_terms(project: Project) -> dict[str, str]:
+    stored = TermList.objects.filter(project=project).values_list("terms", flat=True).first()
+    rows = (line.partition("\t") for line in stored.split("\n")) if stored else ()
+    return {term: name for term, _, name in rows}
+
+
+def replace(project: Project, terms: Mapping[str, str]) -> None:
+    stored = {
+        "terms": "\n".join(f"{term}\t{name}" for term, name in terms.items()),
+        "index": "\n".join(term_index(terms)),
+    }
+    TermList.objects.update_or_create(project=project, defaults=stored)
+
+
+def replace_keeping_types(project: Project, terms: Iterable[str]) -> None:
+    """A term that was in the list keeps its type."""
+    old = typed_terms(project)
+    replace(project, {term: old.get(term, "") for term in terms})
+
+
+def summary(project: Project) -> dict[str, object]:
+    """The commonest types in the list, each with its count and its first few terms."""
+    terms = typed_terms(project)
+    groups: dict[str, list[str]] = defaultdict(list)
+    for term, name in terms.items():
+        groups[name].append(term)
+    names = type_names(project.schema)
+    ranked = sorted(groups.items(), key=lambda group: -len(group[1]))
+    rows = [
+        {"type": name, "known": name.lower() in names, "count": len(own), "examples": own[:4]}
+        for name, own in ranked[:_MOST_SHOWN]
+    ]
+    return {"total": len(terms), "rows": rows, "more": len(ranked) - len(rows)}
+
+
+def type_names(schema: Schema) -> dict[str, str]:
+    """The span types, by each way in which a list may name them, in lower case."""
+    labels = {(span.label or span.name).lower(): span.name for span in schema.spans}
+    return labels | {span.name.lower(): span.name for span in schema.spans}
+
+
+def index_of(project: Project) -> Sequence[str]:
+    stamp = TermList.objects.filter(project=project).values_list("pk", "updated_at").first()
+    return _index(*stamp) if stamp else ()
+
+
+@lru_cache(maxsize=4)
+def _index(key: int, updated_at: datetime) -> Sequence[str]:
+    stored = TermList.objects.values_list("index", flat=True).get(pk=key)
+    return stored.split("\n") if stored else ()

@@ -1,0 +1,124 @@
+"""Suggesting with no model, by finding phrases whose type is known. It needs no tokenizer."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from mlcore.annotations import Span, spans_of
+from mlcore.documents import Document
+
+# Thai, Japanese and Chinese put no space between words, so each character counts as one.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_TOKEN = re.compile(rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f])+|\S")
+_CASED_BELOW = 5
+_LONGEST_PHRASE = 300
+_LEAST_SHARE = 0.4
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    type: str
+    confidence: float | None = None
+
+
+def key_of(phrase: str) -> str:
+    """The same for each occurrence. Case counts in short phrases: "As" is not "as"."""
+    words = " ".join(token.lower() for token in _TOKEN.findall(phrase))
+    return words + "\t" + (" ".join(phrase.split()) if len(phrase) < _CASED_BELOW else "")
+
+
+def term_index(terms: Mapping[str, str]) -> list[str]:
+    """A line for each term that has a type, in the order that `term_matches` needs."""
+    return sorted(f"{key_of(term)}\t{name}" for term, name in terms.items() if name)
+
+
+def term_matches(text: str, index: Sequence[str]) -> Iterator[Match]:
+    for start, end, line in _occurrences(text, index):
+        yield Match(start, end, line.rpartition("\t")[2])
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """How often each phrase was given each type, and how often it stood where it could have been.
+
+    Only a text that is complete for a type shows that a phrase was left unmarked on purpose.
+    """
+
+    lines: list[str]
+    marked: Counter[str]
+    seen: Counter[str]
+
+    @classmethod
+    def of(cls, documents: Sequence[Document]) -> Self:
+        marks = [_marks(document) for document in documents]
+        marked = Counter(line for own in marks for _, _, line in own)
+        lines, seen = sorted(marked), marked.copy()
+        for document, own in zip(documents, marks, strict=True):
+            if document.complete_for == frozenset():
+                continue
+            # Part of a longer span says nothing against the phrase where it stands alone.
+            inner = {at for start, end, _ in own for at in range(start + 1, end)}
+            for start, end, line in _occurrences(document.text, lines):
+                unmarked = (start, end, line) not in own and not {start, end} & inner
+                if unmarked and document.is_complete_for(line.rpartition("\t")[2]):
+                    seen[line] += 1
+        return cls(lines, marked, seen)
+
+
+def labelled_matches(text: str, sources: Sequence[Labelled]) -> Iterator[Match]:
+    """The phrases that mostly have a type. One that was labelled once is as likely right as not."""
+    for start, end, line in {one for source in sources for one in _occurrences(text, source.lines)}:
+        marked = sum(source.marked[line] for source in sources)
+        share = marked / (sum(source.seen[line] for source in sources) + 1)
+        if share >= _LEAST_SHARE:
+            yield Match(start, end, line.rpartition("\t")[2], round(share, 3))
+
+
+def spans_from(matches: Iterable[Match], taken: Iterable[Span] = ()) -> list[Span]:
+    """The longest of matches that overlap, and none that overlaps a span that is there."""
+    covered = {at for span in taken for at in range(span.start, span.end)}
+    chosen = []
+    for match in sorted(matches, key=lambda m: (m.start - m.end, -(m.confidence or 0), m[:3])):
+        if covered.isdisjoint(characters := range(match.start, match.end)):
+            covered.update(characters)
+            chosen.append(match)
+    return [
+        Span(
+            id=f"T{number}",
+            type=name,
+            fragments=((start, end),),
+            origin="suggested",
+            confidence=confidence,
+        )
+        for number, (start, end, name, confidence) in enumerate(sorted(chosen), start=1)
+    ]
+
+
+def _marks(document: Document) -> set[tuple[int, int, str]]:
+    return {
+        (span.start, span.end, f"{key_of(span.quote(document.text))}\t{span.type}")
+        for span in spans_of(document.items or ())
+        if len(span.fragments) == 1 and span.end - span.start <= _LONGEST_PHRASE
+    }
+
+
+def _occurrences(text: str, lines: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+    """Where the phrase of each line stands as whole words. Sorted lines serve as a trie."""
+    tokens = list(_TOKEN.finditer(text)) if lines else []
+    for first, opening in enumerate(tokens):
+        words, at = "", 0
+        for last in range(first, len(tokens)):
+            words += tokens[last][0].lower()
+            at = bisect_left(lines, exact := words + "\t", at)
+            while at < len(lines) and lines[at].startswith(exact):
+                start, end = opening.start(), tokens[last].end()
+                if lines[at].split("\t")[1] in ("", text[start:end]):
+                    yield start, end, lines[at]
+                at += 1
+            at = bisect_left(lines, words := words + " ", at)
+            if at == len(lines) or not lines[at].startswith(words):
+                break
