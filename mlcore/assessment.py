@@ -1,4 +1,4 @@
-"""Calibrates a twin on the held-out documents, and scores it on them.
+"""Calibrates a twin on the held-out documents, and gives its predictions for them.
 
 No document is scored with confidences or a threshold that it helped to choose: each half is
 judged with the calibration that the other half gives. The saved calibration comes from both.
@@ -15,14 +15,13 @@ from mlcore.annotations import Span, spans_of
 from mlcore.calibration import LEAST_THRESHOLD, Calibration, Calibrations, Evidence, Guess
 from mlcore.devices import one_thread
 from mlcore.diff import Position, Value, claim_of, diff
-from mlcore.holdout import text_key
+from mlcore.holdout import Prediction, text_key
 from mlcore.links import Link, suggested_items
 from mlcore.model import Model
 from mlcore.progress import Advance, portion
 from mlcore.readings import Reading
 from mlcore.relations.decoding import choose_links
 from mlcore.schema import Schema
-from mlcore.scoring import Scores, score
 from mlcore.spans.decoding import choose_spans
 
 T = TypeVar("T", Span, Link)
@@ -67,7 +66,7 @@ class _Trial(Generic[T]):
 @one_thread()
 def assess(
     twin: Model, held_out: Sequence[Reading], advance: Advance
-) -> tuple[Calibrations, Scores]:
+) -> tuple[Calibrations, list[Prediction]]:
     golds = [_Gold(reading, twin.schema) for reading in held_out]
     span_trials, link_trials, given_trials = [], [], []
     for index, gold in enumerate(golds):
@@ -92,11 +91,10 @@ def assess(
         given_links=_fitted(twin.calibrations.given_links, given_trials),
         names=twin.calibrations.names.refitted(names),
     )
-    predictions = (
+    return calibrations, [
         (gold.document, suggested_items(own_spans, own_links, twin.schema))
         for gold, own_spans, own_links in zip(golds, spans, links, strict=True)
-    )
-    return calibrations, score(predictions, twin.schema)
+    ]
 
 
 def _span_trial(twin: Model, gold: _Gold) -> _Trial[Span]:

@@ -1,49 +1,51 @@
-"""Training in a child process. CRFsuite and fastText work in C, where only a kill stops them."""
+"""Heavy work in a child process. CRFsuite and fastText work in C, where only a kill stops them."""
 
 import multiprocessing
 import os
+import pkgutil
 import signal
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import Connection
-from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
-from mlcore.cache import Cache
-from mlcore.documents import Document
 from mlcore.errors import UserError
-from mlcore.manifest import Manifest, read_manifest
-from mlcore.options import Options
-from mlcore.schema import Schema
 
 _TICK_SECONDS = 0.5
 
 
-def train_in_child(
-    gold: Sequence[Document],
-    schema: Schema,
-    folder: Path,
-    options: Options,
-    cache: Cache,
-    raw_texts: Sequence[str],
+def run_in_child(
+    title: str,
+    function: str,
+    arguments: Mapping[str, Any],
     progress: Callable[[float, str], None],
-) -> Manifest:
-    """`progress` is called twice a second at least, and stops the training by raising."""
+    **callbacks: Callable[..., None],
+) -> Any:
+    """The result of `function`, given as "module:name" so that only the child imports it.
+
+    It gets the arguments, and `progress` and the callbacks by their names, which run here.
+    `progress` is called twice a second at least, and stops the work by raising.
+    """
     context = multiprocessing.get_context("spawn")
     reader, writer = context.Pipe(duplex=False)
-    job = (writer, gold, schema, folder, options, cache, raw_texts)
-    child = context.Process(target=_train, args=job)
+    job = (writer, function, arguments, ["progress", *callbacks])
+    child = context.Process(target=_run, args=job)
     child.start()
     writer.close()
-    fraction, stage = 0.0, "Starting"
+    latest: dict[str, Any] = {"progress": (0.0, "Starting")}
     try:
-        while child.is_alive() or reader.poll():
+        while "result" not in latest and (child.is_alive() or reader.poll()):
             if reader.poll(_TICK_SECONDS):
-                fraction, stage = reader.recv()
-            if fraction < 0:
-                raise UserError(stage)
-            progress(fraction, stage)
+                name, news = reader.recv()
+                latest[name] = news
+                if name == "error":
+                    raise UserError(*news)
+                if name in callbacks:
+                    callbacks[name](*news)
+            progress(*latest["progress"])
+        child.join()
     except EOFError:
         child.join()
     finally:
@@ -52,42 +54,31 @@ def train_in_child(
         child.kill()
         child.join()
         reader.close()
+    if "result" in latest:
+        return latest["result"][0]
     if child.exitcode == -signal.SIGKILL:
-        raise UserError("Training was killed, perhaps for lack of memory.")
-    if child.exitcode:
-        raise UserError(
-            f"Training crashed with exit code {child.exitcode}. The log has the details."
-        )
-    return read_manifest(folder)
+        raise UserError(f"{title} was killed, perhaps for lack of memory.")
+    raise UserError(f"{title} crashed with exit code {child.exitcode}. The log has the details.")
 
 
-def _train(
-    pipe: Connection,
-    gold: Sequence[Document],
-    schema: Schema,
-    folder: Path,
-    options: Options,
-    cache: Cache,
-    raw_texts: Sequence[str],
+def _run(
+    pipe: Connection, function: str, arguments: Mapping[str, Any], callbacks: list[str]
 ) -> None:
     # A group of its own lets one signal reach whatever it starts.
     os.setsid()
     os.nice(10)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    from mlcore.training import train
+    sending = threading.Lock()
 
+    def send(name: str, *news: object) -> None:
+        with sending:
+            pipe.send((name, news))
+
+    run = pkgutil.resolve_name(function)
     try:
-        train(
-            gold,
-            schema,
-            folder,
-            options,
-            cache=cache,
-            raw_texts=raw_texts,
-            progress=lambda *news: pipe.send(news),
-        )
+        send("result", run(**arguments, **{name: partial(send, name) for name in callbacks}))
     except (UserError, OSError) as error:
-        pipe.send((-1, str(error)))
+        send("error", str(error))
 
 
 def _end_with_parent() -> None:

@@ -3,9 +3,17 @@
 import hashlib
 from collections.abc import Iterable
 
+import msgspec
+
+from mlcore.annotations import Item
+from mlcore.documents import Document
 from mlcore.errors import UserError
 
 HELD_OUT_SHARE = 0.2
+PREDICTIONS_NAME = "held-out.json"
+
+Prediction = tuple[Document, tuple[Item, ...]]
+"""A gold document, and what a model that never saw it suggests."""
 
 
 def text_key(text: str) -> bytes:
@@ -29,6 +37,16 @@ def held_out_keys(texts: Iterable[str]) -> set[bytes]:
         )
     chosen = set(filter(_falls_in_share, keys))
     return chosen if chosen and chosen != keys else {min(keys)}
+
+
+def encode_predictions(predictions: Iterable[Prediction]) -> bytes:
+    """By the SHA-256 of each exact text, so that they can be scored again on later gold."""
+    return msgspec.json.encode(
+        {
+            hashlib.sha256(document.text.encode(errors="replace")).hexdigest(): items
+            for document, items in predictions
+        }
+    )
 
 
 def _falls_in_share(key: bytes) -> bool:

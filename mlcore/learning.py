@@ -1,5 +1,6 @@
 """What training any of the networks involves: seeds, the optimiser and weights. Only torch."""
 
+import math
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
+from mlcore import losses
 from mlcore.devices import mixed_precision
 
 Lookup = Callable[[Tensor], Tensor]
@@ -58,12 +60,19 @@ class Optimiser:
         device = self._parameters[0].device
         narrow = mixed_precision(device).fast_dtype == torch.float16
         self._scaler = torch.amp.GradScaler(device.type, enabled=narrow)
+        self._steps = steps
+        self._add_point = losses.new_curve()
+        # Kept as tensors until a point is due, since reading one waits for a GPU.
+        self._step_loss: Tensor | float = 0.0
+        self._point_losses: list[Tensor | float] = []
 
     def add(self, loss: Tensor) -> None:
         torch.autograd.backward(self._scaler.scale(loss))
+        self._step_loss = self._step_loss + loss.detach()
 
     def forget(self) -> None:
         self._optimiser.zero_grad()
+        self._step_loss = 0.0
 
     def step(self) -> None:
         self._scaler.unscale_(self._optimiser)
@@ -71,7 +80,15 @@ class Optimiser:
         self._scaler.step(self._optimiser)
         self._scaler.update()
         self._schedule.step()
+        self._record()
         self.forget()
+
+    def _record(self) -> None:
+        self._point_losses.append(self._step_loss)
+        if self._schedule.last_epoch * losses.POINTS % self._steps < losses.POINTS:
+            if math.isfinite(mean := float(sum(self._point_losses)) / len(self._point_losses)):
+                self._add_point(mean)
+            self._point_losses = []
 
 
 def fit(

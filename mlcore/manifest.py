@@ -2,17 +2,19 @@
 
 import hashlib
 from collections.abc import Mapping
+from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
 
 from mlcore.errors import UserError
 from mlcore.recipes import Recipe
-from mlcore.scoring import Scores
+from mlcore.scoring import Interval, Scores
 from mlcore.systems import Advanced
 
 FORMAT = 1
 MANIFEST_NAME = "manifest.json"
+_LIBRARIES = ("fasttext-community", "python-crfsuite", "spacy", "torch", "transformers")
 
 
 class Labels(msgspec.Struct, frozen=True):
@@ -25,9 +27,10 @@ class Labels(msgspec.Struct, frozen=True):
 class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """`trained_on` counts all the gold documents, and `held_out` those of them that gave `scores`.
 
+    `intervals` are those of F1 for "spans" and "relations", where enough documents gave one.
     `spacy_model` is the pipeline that was really used, and `recipe` names the encoder.
     `notes` are sentences to show to users.
-    `checksums` has the SHA-256 of every other file in the folder.
+    `checksums` has the SHA-256 of each file that the model needs.
     """
 
     format: int = FORMAT
@@ -40,6 +43,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     libraries: dict[str, str] = {}
     fingerprint: str = ""
     scores: Scores | None = None
+    intervals: dict[str, Interval] = {}
     trained_on: int = 0
     held_out: int = 0
     device: str = "cpu"
@@ -56,6 +60,10 @@ class DamagedModelError(UserError):
 
 class _Header(msgspec.Struct):
     format: int
+
+
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
 
 
 def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Manifest:

@@ -1,12 +1,14 @@
 """Reports of how far a long job has come."""
 
 import time
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 Advance = Callable[[float], None]
 
 _SECONDS_BETWEEN_REPORTS = 0.5
+_SECONDS_BEFORE_A_GUESS = 4
 
 
 @dataclass
@@ -31,6 +33,26 @@ class Stages:
                 self.report(start + share * min(fraction, 1.0), name)
 
         return advance
+
+
+@dataclass
+class Pace:
+    """Guesses the time left from the later half of a job so far: its start is unlike the rest."""
+
+    _first: tuple[float, float] | None = None
+    _recent: deque[tuple[float, float]] = field(default_factory=deque)
+
+    def seconds_left(self, now: float, fraction: float) -> float | None:
+        if not fraction:
+            return None
+        self._first = self._first or (now, fraction)
+        self._recent.append((now, fraction))
+        while self._recent[0][0] < (self._first[0] + now) / 2:
+            self._recent.popleft()
+        for then, done in (self._recent[0], self._first):
+            if fraction > done and now - self._first[0] >= _SECONDS_BEFORE_A_GUESS:
+                return (1 - fraction) * (now - then) / (fraction - done)
+        return None
 
 
 def portion(advance: Advance, index: int, total: int) -> Advance:

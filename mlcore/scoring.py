@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import msgspec
 
@@ -9,6 +10,11 @@ from mlcore.annotations import Item
 from mlcore.diff import diff
 from mlcore.documents import Document
 from mlcore.schema import Schema
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
 
 
 class Counts(msgspec.Struct, frozen=True):

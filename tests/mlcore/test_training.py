@@ -3,6 +3,8 @@
 import json
 import shutil
 from dataclasses import replace
+from hashlib import sha256
+from itertools import product
 from pathlib import Path
 
 import fasttext
@@ -10,14 +12,15 @@ import msgspec
 import pytest
 from msgspec.structs import replace as changed
 
-from mlcore.annotations import Equivalence, Event, Relation, spans_of, with_ids
+from mlcore.annotations import Equivalence, Event, Item, Relation, spans_of, with_ids
 from mlcore.cache import Cache
 from mlcore.documents import Document
 from mlcore.edits import loose_ids
 from mlcore.encoder.network import TokenEncoder
 from mlcore.errors import UserError
-from mlcore.holdout import is_held_out
+from mlcore.holdout import PREDICTIONS_NAME, is_held_out
 from mlcore.links import links_of
+from mlcore.losses import POINTS
 from mlcore.manifest import MANIFEST_NAME, read_manifest
 from mlcore.model import load_model
 from mlcore.options import Options
@@ -93,6 +96,23 @@ def test_the_manifest_describes_the_training(trained):
     assert {path.suffix for path in folder.iterdir()} <= {".json", ".crfsuite", ".safetensors"}
 
 
+def test_the_twin_s_predictions_are_kept_and_give_the_scores(trained):
+    folder, manifest, _ = trained
+    said = msgspec.json.decode((folder / PREDICTIONS_NAME).read_bytes(), type=dict[str, list[Item]])
+    held_out = [document for document in GOLD if is_held_out(document.text)]
+    pairs = [(one, said[sha256(one.text.encode()).hexdigest()]) for one in held_out]
+    assert score(pairs, SCHEMA) == manifest.scores
+
+
+def test_each_network_and_its_twin_report_a_loss_curve(tmp_path):
+    seen = []
+    train(GOLD, SCHEMA, tmp_path, replace(PLAIN, preset="hasty thorough"), curves=seen.append)
+    curves = {(curve.name, curve.twin): curve.losses for curve in seen[-1]}
+    assert set(curves) == set(product(("Spans", "Relations", "Fine-tuning"), (False, True)))
+    assert len(curves["Spans", False]) == POINTS
+    assert curves["Spans", False][-1] < curves["Spans", False][0] / 2
+
+
 def test_progress_rises_to_the_end(trained):
     fractions = [fraction for fraction, _ in trained[2]]
     assert fractions == sorted(fractions)
@@ -156,9 +176,9 @@ def test_awkward_texts_each_get_their_result_in_order(model):
 
 @pytest.mark.parametrize("damage", ["cut", "remove"])
 def test_damage_to_any_file_is_a_clear_error(trained, tmp_path, damage):
-    for original in trained[0].iterdir():
+    for name in (MANIFEST_NAME, *trained[1].checksums):
         shutil.copytree(trained[0], tmp_path, dirs_exist_ok=True)
-        path = tmp_path / original.name
+        path = tmp_path / name
         if damage == "cut":
             path.write_bytes(path.read_bytes()[:-9])
         else:
