@@ -11,6 +11,7 @@ from annotator.models import Job
 from annotator.services import jobs, transfers
 from mlcore.errors import UserError
 from mlcore.formats import BadFilesError
+from mlcore.progress import Pace
 from workers.handlers import HANDLERS
 
 _REPORT_SECONDS = 0.5
@@ -28,7 +29,7 @@ def run(job_id: int) -> None:
     job = jobs.claim(job_id)
     if job is None:
         return
-    reported = time.monotonic()
+    reported, pace = time.monotonic(), Pace()
 
     def progress(fraction: float, stage: str) -> None:
         nonlocal reported
@@ -36,6 +37,7 @@ def run(job_id: int) -> None:
         if stopping.is_set():
             raise _WorkerStoppingError
         if time.monotonic() - reported > _REPORT_SECONDS:
+            job.seconds_left = pace.seconds_left(time.monotonic(), fraction)
             jobs.report(job)
             reported = time.monotonic()
 

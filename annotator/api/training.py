@@ -10,10 +10,12 @@ from rest_framework.response import Response
 
 from annotator.api.protocol import body_of, failure
 from annotator.models import Job, Project, Role
-from annotator.services import access, training
+from annotator.services import access, training, unchanged
 from mlcore.formats.terms import clean_terms
 from mlcore.presets import DEFAULT_PRESET
 from mlcore.systems import Advanced
+
+_JOB_FIELDS = ("state", "progress", "stage", "seconds_left", "curves", "result", "error")
 
 
 class Order(msgspec.Struct, forbid_unknown_fields=True):
@@ -21,6 +23,7 @@ class Order(msgspec.Struct, forbid_unknown_fields=True):
     advanced: Advanced = Advanced()
     encoder: Annotated[str, msgspec.Meta(max_length=500, pattern=r"^[^\x00]*\Z")] | None = None
     terms: list[str] | None = None
+    force: bool = False
 
 
 @api_view(["GET", "POST"])
@@ -31,9 +34,13 @@ def train(request: Request, project_id: int) -> Response:
     order = body_of(request, Order)
     terms = None if order.terms is None else clean_terms(order.terms)
     try:
-        training.request_training(member, order.preset, order.advanced, order.encoder, terms)
+        training.request_training(
+            member, order.preset, order.advanced, order.encoder, terms, order.force
+        )
     except training.BusyError as error:
         return failure(409, "busy", error)
+    except unchanged.UnchangedError as error:
+        return failure(409, "unchanged", error)
     return Response(_state(member.project), 202)
 
 
@@ -41,6 +48,6 @@ def _state(project: Project) -> dict[str, Any]:
     job = project.jobs.filter(kind=Job.Kind.TRAIN).order_by("pk").last()
     live = project.active_model
     return {
-        "job": job and {key: getattr(job, key) for key in ("state", "progress", "stage", "error")},
+        "job": job and {key: getattr(job, key) for key in _JOB_FIELDS},
         "live": live and {"version": live.number, "manifest": live.manifest},
     }

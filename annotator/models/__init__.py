@@ -1,4 +1,5 @@
 from annotator.models.documents import AnnotationSet, Document, Edit, LinkSet, SuggestionSet
+from annotator.models.doubts import Doubt
 from annotator.models.jobs import Job, Worker
 from annotator.models.projects import Membership, ModelVersion, Project, Role
 from annotator.models.terms import TermList
@@ -6,6 +7,7 @@ from annotator.models.terms import TermList
 __all__ = [
     "AnnotationSet",
     "Document",
+    "Doubt",
     "Edit",
     "Job",
     "LinkSet",

@@ -16,6 +16,8 @@ class Job(models.Model):
         TRAIN = "train"
         PREANNOTATE = "preannotate"
         RANK = "rank"
+        AUDIT = "audit"
+        LOAD = "load"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -35,6 +37,8 @@ class Job(models.Model):
     attempt = models.PositiveSmallIntegerField(default=0)
     progress = models.FloatField(default=0)
     stage = models.TextField(blank=True)
+    seconds_left = models.FloatField(null=True)
+    curves = models.JSONField(default=list)
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     created_by = models.ForeignKey(

@@ -1,4 +1,4 @@
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import msgspec
 from django.conf import settings
@@ -22,6 +22,8 @@ class Project(models.Model):
     encoder = models.CharField(max_length=500, blank=True)
     # Retrain by itself after this many new gold documents. 0 never does.
     retrain_every = models.PositiveIntegerField(default=0)
+    # How much gold there was when a training last began, however it ended.
+    gold_when_trained = models.PositiveIntegerField(default=0)
     # Held-out documents get no suggestions, which would flatter the model that made them.
     blind_held_out = models.BooleanField(default=False)
     order_by_learning = models.BooleanField(default=False)
@@ -72,6 +74,20 @@ class ModelVersion(models.Model):
     number = models.PositiveIntegerField()
     folder = models.CharField(max_length=200)
     manifest_json = models.TextField()
+    # Digests of what it was trained on: the state of the gold, and all else.
+    gold_stamp = models.CharField(max_length=64, blank=True)
+    setup = models.CharField(max_length=64, blank=True)
+    curves = models.JSONField(default=list)
+    # It came from a file, so it may have seen any of the project's documents.
+    uploaded = models.BooleanField(default=False)
+    # Whether it was kept from going live by itself, and a sentence that says why or why not.
+    held_back = models.BooleanField(default=False)
+    verdict = models.TextField(blank=True)
+    # What people made of its suggestions, counted as they edit.
+    accepted = models.IntegerField(default=0)
+    bulk_accepted = models.IntegerField(default=0)
+    corrected = models.IntegerField(default=0)
+    rejected = models.IntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -82,6 +98,9 @@ class ModelVersion(models.Model):
     def __str__(self) -> str:
         return f"version {self.number}"
 
-    @property
+    def get_absolute_url(self) -> str:
+        return reverse("models_version", args=[self.project_id, self.number])
+
+    @cached_property
     def manifest(self) -> Manifest:
         return msgspec.json.decode(self.manifest_json, type=Manifest)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from django.db.models import QuerySet
+from django.db.models import Count, Max, QuerySet, Sum
 
 from annotator.models import AnnotationSet, Project
 from annotator.services import exporting
@@ -11,6 +11,16 @@ from mlcore.documents import Document
 
 def gold_sets(project: Project) -> QuerySet[AnnotationSet]:
     return AnnotationSet.objects.filter(document__project=project, annotator=None)
+
+
+def count(project: Project) -> int:
+    return project.documents.filter(status="gold").count()
+
+
+def stamp(project: Project) -> str:
+    """Changes whenever any gold does, since revisions only rise. It reads no annotations."""
+    found = gold_sets(project).aggregate(Count("pk"), Max("pk"), Sum("revision"))
+    return " ".join(map(str, found.values()))
 
 
 def gold_documents(project: Project) -> Iterator[Document]:

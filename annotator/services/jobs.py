@@ -25,6 +25,8 @@ QUEUES = {
     "train": "train",
     "preannotate": "train",
     "rank": "train",
+    "audit": "train",
+    "load": "transfer",
 }
 TIME_LIMITS = {
     "suggest": timedelta(hours=1),
@@ -71,14 +73,15 @@ def claim(job_id: int) -> Job | None:
     if job:
         job.state, job.attempt, job.heard_at = Job.State.RUNNING, job.attempt + 1, timezone.now()
         job.deadline = job.heard_at + TIME_LIMITS[QUEUES[job.kind]]
-        job.progress, job.stage = 0, ""
+        job.progress, job.stage, job.seconds_left, job.curves = 0, "", None, []
         job.save()
     return job
 
 
 def report(job: Job) -> None:
     """Store the job's progress, which also shows that its worker lives."""
-    if not _held(job).update(heard_at=timezone.now(), progress=job.progress, stage=job.stage):
+    news = {name: getattr(job, name) for name in ("progress", "stage", "seconds_left", "curves")}
+    if not _held(job).update(heard_at=timezone.now(), **news):
         raise JobLostError
 
 

@@ -4,21 +4,25 @@ import tempfile
 import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max
 
 from annotator.models import Document, Job, ModelVersion, Project
-from annotator.services import gold, jobs, queue
+from annotator.services import gating, gold, jobs, queue, unchanged
 from annotator.services.access import Member
 from annotator.services.terms import replace_keeping_types, typed_terms
-from mlcore.background import train_in_child
+from mlcore.background import run_in_child
 from mlcore.cache import Cache
 from mlcore.errors import UserError
+from mlcore.losses import Curve
+from mlcore.manifest import read_manifest
 from mlcore.options import Options
 from mlcore.presets import DEFAULT_PRESET, DEFAULT_SPACY_MODEL, MIN_DOCUMENTS
 from mlcore.systems import Advanced, recipe_for
@@ -65,36 +69,15 @@ def keep_inputs(project: Project, encoder: str | None, terms: Sequence[str] | No
         replace_keeping_types(project, terms)
 
 
-@transaction.atomic
-def request_training(
-    member: Member,
-    preset: str = DEFAULT_PRESET,
-    advanced: Advanced = _USUAL,
-    encoder: str | None = None,
-    terms: Sequence[str] | None = None,
-) -> Job:
-    project = member.project
-    recipe_for(preset, advanced)
-    _require_gold(project)
-    if is_training(project.locked()):
-        raise BusyError("A training is already under way. Wait for it, or cancel it.")
-    keep_inputs(project, encoder, terms)
-    parameters = {"preset": preset, "advanced": advanced.chosen()}
-    return jobs.enqueue(project, Job.Kind.TRAIN, parameters, member.user, _job_key(project))
-
-
-def fit(
+def options_for(
     project: Project,
     preset: str,
     advanced: Advanced,
-    progress: Callable[[float, str], None],
     encoder: str | None = None,
     terms: Sequence[str] | None = None,
-) -> ModelVersion:
-    """Train and store a model's files. Nothing uses them until the version is registered."""
-    recipe = recipe_for(preset, advanced)
-    _require_gold(project)
-    options = Options(
+) -> Options:
+    """The choices, with the project's own encoder and terms for None, and the site's settings."""
+    return Options(
         preset=preset,
         spacy_model=settings.SPACY_MODEL or DEFAULT_SPACY_MODEL,
         advanced=advanced,
@@ -104,28 +87,108 @@ def fit(
         word_vectors=Path(settings.WORD_VECTORS).expanduser() if settings.WORD_VECTORS else None,
         device=settings.DEVICE,
     )
-    documents = list(gold.gold_documents(project))
-    raw_texts = [] if recipe.encoder else _raw_texts(project)
-    stored = f"models/{project.pk}/{uuid.uuid4().hex}"
-    with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as scratch:
-        folder = Path(scratch, "model")
-        manifest = train_in_child(
-            documents, project.schema, folder, options, cache(), raw_texts, progress
-        )
-        for path in folder.iterdir():
-            with path.open("rb") as file:
-                default_storage.save(f"{stored}/{path.name}", File(file))
-    return ModelVersion(
-        project=project, folder=stored, manifest_json=msgspec.json.encode(manifest).decode()
+
+
+def request_training(
+    member: Member,
+    preset: str = DEFAULT_PRESET,
+    advanced: Advanced = _USUAL,
+    encoder: str | None = None,
+    terms: Sequence[str] | None = None,
+    force: bool = False,
+) -> Job:
+    """`force` trains even on unchanged data."""
+    project = member.project
+    recipe_for(preset, advanced)
+    require_gold(project)
+    if not force:
+        unchanged.refuse(project, options_for(project, preset, advanced, encoder, terms))
+    with transaction.atomic():
+        if is_training(project.locked()):
+            raise BusyError("A training is already under way. Wait for it, or cancel it.")
+        keep_inputs(project, encoder, terms)
+        return _enqueue(project, preset, advanced, member.user, force)
+
+
+def documents_until_retraining(project: Project) -> int:
+    """How much more gold makes the project retrain by itself, if it is set to."""
+    due = max(project.gold_when_trained + project.retrain_every, MIN_DOCUMENTS)
+    return max(due - gold.count(project), 0)
+
+
+def retrain_if_due(project: Project) -> None:
+    """Each attempt starts the count again, so one that fails or is cancelled is not repeated."""
+    if project.retrain_every:
+        with transaction.atomic():
+            now = project.locked()
+            if now.retrain_every and not (is_training(now) or documents_until_retraining(now)):
+                _enqueue(now, *usual_choices(now))
+
+
+def fit(
+    project: Project,
+    preset: str,
+    advanced: Advanced,
+    progress: Callable[[float, str], None],
+    encoder: str | None = None,
+    terms: Sequence[str] | None = None,
+    curves: Callable[[list[Any]], None] = lambda curves: None,
+) -> ModelVersion:
+    """Train and store a model's files. Nothing uses them until the version is registered."""
+    options = options_for(project, preset, advanced, encoder, terms)
+    # Before the gold is read, so that a change meanwhile counts as new.
+    version = ModelVersion(
+        project=project, gold_stamp=gold.stamp(project), setup=unchanged.setup(project, options)
     )
+    require_gold(project)
+    _note_attempt(project)
+
+    def keep_curves(so_far: list[Curve]) -> None:
+        version.curves = msgspec.to_builtins(so_far)
+        curves(version.curves)
+
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as scratch:
+        arguments = materials(project, options) | {"folder": Path(scratch)}
+        run_in_child("Training", "mlcore.training:train", arguments, progress, curves=keep_curves)
+        store(version, Path(scratch))
+    return version
 
 
-@transaction.atomic
-def register(version: ModelVersion) -> None:
-    latest = version.project.locked().versions.aggregate(number=Max("number"))["number"]
-    version.number = (latest or 0) + 1
-    version.save()
-    activate(version)
+def materials(project: Project, options: Options) -> dict[str, Any]:
+    """The arguments that mlcore learns from."""
+    has_encoder = recipe_for(options.preset, options.advanced).encoder
+    return {
+        "gold": list(gold.gold_documents(project)),
+        "schema": project.schema,
+        "options": options,
+        "cache": cache(),
+        "raw_texts": [] if has_encoder else _raw_texts(project),
+    }
+
+
+def store(version: ModelVersion, folder: Path) -> None:
+    version.manifest_json = msgspec.json.encode(read_manifest(folder)).decode()
+    version.folder = f"models/{version.project_id}/{uuid.uuid4().hex}"
+    for path in folder.iterdir():
+        with path.open("rb") as file:
+            default_storage.save(f"{version.folder}/{path.name}", File(file))
+
+
+def register(version: ModelVersion, verdict: gating.Verdict | None = None) -> None:
+    """Number the version, and make it live unless the gate holds it back.
+
+    Judging can take seconds, so a caller in a transaction should have the `verdict` ready.
+    """
+    verdict = verdict or gating.judge(version)
+    with transaction.atomic():
+        project = version.project.locked()
+        if verdict.against != project.active_model_id:
+            verdict = gating.judge(version)
+        version.number = (project.versions.aggregate(last=Max("number"))["last"] or 0) + 1
+        version.held_back, version.verdict = not verdict.goes_live, verdict.reason
+        version.save()
+        if verdict.goes_live:
+            activate(version)
 
 
 def activate(version: ModelVersion) -> None:
@@ -142,9 +205,22 @@ def cache() -> Cache:
     return Cache(settings.DATA_DIR / "glossator-cache", settings.CACHE_MEGABYTES)
 
 
-def _require_gold(project: Project) -> None:
+def require_gold(project: Project) -> None:
     if message := shortage(project):
         raise UserError(message)
+
+
+def _enqueue(
+    project: Project, preset: str, advanced: Advanced, user: User | None = None, force: bool = False
+) -> Job:
+    _note_attempt(project)
+    parameters = {"preset": preset, "advanced": advanced.chosen(), "force": force}
+    return jobs.enqueue(project, Job.Kind.TRAIN, parameters, user, _job_key(project))
+
+
+def _note_attempt(project: Project) -> None:
+    project.gold_when_trained = gold.count(project)
+    project.save(update_fields=["gold_when_trained"])
 
 
 def _job_key(project: Project) -> str:

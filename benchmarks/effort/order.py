@@ -33,9 +33,7 @@ class Point(NamedTuple):
     f1: float
 
 
-def curve(
-    pool: Corpus, judged: Sequence[Document], by_learning: bool, cache: Cache
-) -> list[Point]:
+def curve(pool: Corpus, judged: Sequence[Document], by_learning: bool, cache: Cache) -> list[Point]:
     """The mean over the seeds. Both orders start from a seed's same random documents."""
     runs = [list(_points(pool, judged, by_learning, seed, cache)) for seed in range(SEEDS)]
     return [Point(*map(fmean, zip(*points, strict=True))) for points in zip(*runs, strict=True)]

@@ -27,7 +27,8 @@ def test_the_form_orders_a_system_and_the_project_keeps_its_encoder_and_terms(ad
     terms = SimpleUploadedFile("terms.txt", 'zinc  oxide\r\n\r\n"café"\t7\r\n'.encode("utf-16"))
     admin.post(page, {"preset": "quick", "encoder": " a/b ", "spans": "ntnu-2", "terms": terms})
     project.refresh_from_db()
-    assert Job.objects.get().parameters == {"preset": "quick", "advanced": {"spans": "ntnu-2"}}
+    order = {"preset": "quick", "advanced": {"spans": "ntnu-2"}, "force": False}
+    assert Job.objects.get().parameters == order
     assert (project.encoder, training.terms_of(project)) == ("a/b", ["zinc oxide", "café"])
 
     Job.objects.all().delete()

@@ -24,7 +24,7 @@ def trained(tmp_path_factory):
 
 def test_train_reports_held_out_scores_and_the_missing_parser(trained):
     assert (
-        "Version 1 is active" in trained.training.stdout and "All spans" in trained.training.stdout
+        "Version 1 went live" in trained.training.stdout and "All spans" in trained.training.stdout
     )
     assert "parser" in trained.training.stderr
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.management.base import SiteCommand
-from annotator.services import projects, training
+from annotator.services import gating, projects, training, unchanged
 from mlcore import console, systems
 from mlcore.formats.sources import file_on_disk
 from mlcore.formats.terms import read_terms
@@ -12,7 +12,7 @@ from mlcore.presets import DEFAULT_PRESET, PRESETS
 
 
 class Command(SiteCommand):
-    help = "Train on a project's gold data, and make the new model the active one."
+    help = "Train on a project's gold data, and make the new version live unless it is worse."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project", metavar="PROJECT")
@@ -24,6 +24,7 @@ class Command(SiteCommand):
             metavar="NAME",
             help="a hub name or a folder, which the project then keeps; '' for the preset's own",
         )
+        parser.add_argument("--force", action="store_true", help="train even on unchanged data")
         group = parser.add_argument_group("the papers' systems")
         for name, title, description, values in systems.choices():
             group.add_argument(f"--{name}", choices=values, help=f"{title}. {description}")
@@ -38,15 +39,22 @@ class Command(SiteCommand):
         if encoder and os.path.isdir(encoder):  # noqa: PTH112
             encoder = str(Path(encoder).resolve())  # Workers run in another folder.
         terms = read_terms(file_on_disk(path, str(path))) if path else None
+        preset = options["preset"]
+        try:
+            if not options["force"]:
+                wanted = training.options_for(project, preset, advanced, encoder, terms)
+                unchanged.refuse(project, wanted, read_gold=True)
+        except unchanged.UnchangedError as error:
+            self.stdout.write(f"{error} --force trains all the same.")
+            return
         with console.progress_bar("Starting") as progress:
-            version = training.fit(project, options["preset"], advanced, progress, encoder, terms)
+            version = training.fit(project, preset, advanced, progress, encoder, terms)
         training.keep_inputs(project, encoder, terms)
         training.register(version)
         manifest = version.manifest
         console.warn(manifest.notes)
-        self.stdout.write(
-            f"Version {version.number} is active, trained on {manifest.trained_on:,} documents."
-        )
+        self.stdout.write(f"Trained on {manifest.trained_on:,} documents.")
+        self.stdout.write(gating.announcement(version))
         if manifest.scores:
             self.stdout.write(
                 f"Scores on the {manifest.held_out:,} held out, by a twin that never saw them:"

@@ -1,0 +1,95 @@
+"""Scoring a version against today's gold, by what its twin said of the held-out documents.
+
+The version itself learnt from them, so it is never asked.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+
+import msgspec
+from django.conf import settings
+from django.core.files.storage import default_storage
+
+from annotator.models import ModelVersion, Project
+from annotator.services import exporting, gold
+from mlcore import bootstrap
+from mlcore.annotations import Item
+from mlcore.cache import Cache
+from mlcore.holdout import PREDICTIONS_NAME, Prediction
+from mlcore.outcomes import Outcome, matches
+from mlcore.scoring import Scores, score
+from mlcore.suggestions import within_schema
+
+
+class Result(msgspec.Struct, array_like=True, gc=False):
+    """How a twin did on one document, at one revision of its gold."""
+
+    revision: int
+    scores: Scores
+    outcomes: list[tuple[Outcome, int]]
+
+
+class HeldOut:
+    """A project's gold as it is now, for as many versions as one page or one verdict needs."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    def results(self, version: ModelVersion) -> dict[int, Result]:
+        """By document, in order. Only those whose gold has changed are scored again."""
+        said = _said_by(version)
+        if not said:
+            return {}
+        key = f"results {version.folder}", self.project.schema_json
+        stored = _results_cache().get(*key)
+        known = msgspec.msgpack.decode(stored, type=dict[int, Result]) if stored else {}
+        revisions = {pk: revision for pk, (text, revision) in self._gold.items() if text in said}
+        stale = [pk for pk in revisions if pk not in known or known[pk].revision != revisions[pk]]
+        schema = self.project.schema
+        for pk, prediction in zip(stale, self._predictions(said, stale), strict=True):
+            outcomes = Counter(match.outcome for match in matches(*prediction, schema))
+            known[pk] = Result(revisions[pk], score([prediction], schema), list(outcomes.items()))
+        if stale:
+            _results_cache().put(*key, msgspec.msgpack.encode(known))
+        return {pk: known[pk] for pk in revisions}
+
+    def predictions(self, version: ModelVersion, ids: Sequence[int]) -> Iterator[Prediction]:
+        """For some of the documents that `results` gave, in the same order."""
+        return self._predictions(_said_by(version), ids)
+
+    def _predictions(
+        self, said: dict[str, msgspec.Raw], ids: Sequence[int]
+    ) -> Iterator[Prediction]:
+        for pk, document in zip(ids, exporting.documents_with(self.project, ids), strict=True):
+            items = msgspec.json.decode(said[self._gold[pk][0]], type=list[Item])
+            yield document, tuple(within_schema(items, self.project.schema))
+
+    @cached_property
+    def _gold(self) -> dict[int, tuple[str, int]]:
+        sets = gold.gold_sets(self.project)
+        rows = sets.values_list("document_id", "document__text_hash", "revision")
+        return {pk: (text, revision) for pk, text, revision in sorted(rows)}
+
+
+def compare(
+    new: dict[int, Result], old: dict[int, Result]
+) -> tuple[int, dict[bootstrap.Row, bootstrap.Difference]]:
+    """On the documents that both versions held out, and how many those are."""
+    shared = [pk for pk in new if pk in old]
+    scores = ([results[pk].scores for pk in shared] for results in (new, old))
+    return len(shared), bootstrap.differences(*scores)
+
+
+def _said_by(version: ModelVersion) -> dict[str, msgspec.Raw]:
+    """Nothing for a version that was uploaded, or whose file is lost."""
+    try:
+        with default_storage.open(f"{version.folder}/{PREDICTIONS_NAME}") as file:
+            return msgspec.json.decode(file.read(), type=dict[str, msgspec.Raw])
+    except (OSError, ValueError):
+        return {}
+
+
+@cache
+def _results_cache() -> Cache:
+    return Cache(settings.DATA_DIR / "glossator-scores", megabytes=200)
