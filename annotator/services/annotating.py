@@ -8,7 +8,7 @@ from django.db import transaction
 
 from annotator.models import AnnotationSet, Document, Edit
 from annotator.models.documents import encode_entries
-from annotator.services import schemas
+from annotator.services import decisions, schemas, training
 from annotator.services.access import Member
 from mlcore.edits import (
     InvalidEditError,
@@ -84,9 +84,10 @@ def save_edits(
     for operation in operations:
         if operation.after and not schema.has_type_of(operation.after):
             raise InvalidEditError(f"The project has no type {operation.after.type} for this item.")
-    own.entries_json = encode_entries(
-        apply_operations(own.entries, operations, len(document.text)).values()
-    )
+    before = own.entries
+    after = apply_operations(before, operations, len(document.text))
+    own.entries_json = encode_entries(after.values())
+    decisions.count(member.project, before.values(), after.values())
     _save_revision(own, member, batch, operations)
     if document.status == Document.Status.NEW:
         _set_status(document, Document.Status.STARTED)
@@ -108,6 +109,7 @@ def finish(
     if member.can_review or not work.gold_changed:
         gold = _make_gold(member, document, work)
         own.gold_revision = gold.revision
+        transaction.on_commit(lambda: training.retrain_if_due(member.project), robust=True)
     own.finished_revision = own.revision
     own.save()
     return Work(own, gold, work.others)

@@ -12,7 +12,7 @@ from django.db.models import QuerySet
 
 from annotator.models import AnnotationSet, Document, Edit, Project, SuggestionSet
 from annotator.models.documents import decode_entries, decode_meta, encode_entries, encode_meta
-from annotator.services import schemas
+from annotator.services import schemas, training
 from mlcore import documents as plain
 from mlcore.annotations import Item
 from mlcore.edits import Entry, items_of, operations_between
@@ -104,6 +104,8 @@ def import_corpus(
             _add_suggestions({ids[key]: items for key, items in suggested.items()}, replace)
             report.suggested += len(suggested)
             on_batch(report.added + report.already_there)
+    if report.gold:
+        training.retrain_if_due(project)
     return report
 
 
