@@ -14,7 +14,6 @@ from mlcore.readings import Reading
 
 # A word teaches this much less for each earlier text in the order that doubts it too.
 _FADING = 0.5
-_LENGTH_POWER = 1.0
 
 
 class Doubts(NamedTuple):
@@ -38,7 +37,8 @@ def learning_order(texts: Sequence[Doubts]) -> list[int]:
     def gain(index: int) -> float:
         words, tokens = texts[index]
         total = sum(doubt * worth[word] for word, doubt in words.items())
-        return float(total / max(tokens, 1) ** _LENGTH_POWER)
+        # A long text teaches more, but also takes longer to annotate.
+        return total / math.sqrt(max(tokens, 1))
 
     # Gains only fall, so one that still leads when it is worked out again is the best.
     waiting = sorted((-gain(index), index) for index in range(len(texts)))
