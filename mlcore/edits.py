@@ -25,7 +25,11 @@ class Rejection(Annotation, frozen=True, kw_only=True):
     """Takes a suggestion's id in a person's set, so that it is not offered to them again."""
 
 
-Entry = Item | Rejection
+class Approval(Annotation, frozen=True, kw_only=True):
+    """Records that a suggested role was accepted or corrected, as the role has no entry itself."""
+
+
+Entry = Item | Rejection | Approval
 
 
 class Operation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -85,7 +89,7 @@ def loose_ids(entries: Mapping[str, Entry]) -> list[str]:
 
 
 def items_of(entries: Iterable[Entry]) -> tuple[Item, ...]:
-    return tuple(entry for entry in entries if not isinstance(entry, Rejection))
+    return tuple(entry for entry in entries if not isinstance(entry, Rejection | Approval))
 
 
 def _is_attached(entry: Entry, entries: Mapping[str, Entry]) -> bool:

@@ -1,6 +1,6 @@
 """A trained model: loading it from its folder, and annotating texts with it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -18,6 +18,7 @@ from mlcore.calibration import Calibrations, Guess
 from mlcore.devices import choose_device, one_thread
 from mlcore.documents import Document
 from mlcore.errors import UserError
+from mlcore.hints import Advice, Hints, LinkHint, link_hints, nested_types, span_hints
 from mlcore.links import Link, links_of, suggested_items
 from mlcore.manifest import MANIFEST_NAME, DamagedModelError, Manifest, read_files, read_manifest
 from mlcore.readings import Reader, Reading
@@ -69,9 +70,28 @@ class Model:
                 "Mark some, and train again."
             )
         current = self.schema if schema is None else schema
-        parse = self._finds_links(current) or (self.spans.needs_parse and not given)
-        readings = self.reader.read(analyse(documents, self.pipeline, self.cache, parse=parse))
-        return chain.from_iterable(self._suggest(one, current, given) for one in _batches(readings))
+        batches = _batches(self._read(documents, current, given))
+        return chain.from_iterable(self._suggest(one, current, given) for one in batches)
+
+    def advise(self, documents: Iterable[Document], schema: Schema) -> Iterator[Advice]:
+        """What `annotate` suggests for each document, with the runners-up."""
+        batches = _batches(self._read(documents, schema, None))
+        return chain.from_iterable(self._advise(one, schema) for one in batches)
+
+    def links_near(
+        self, document: Document, ids: Collection[str], schema: Schema
+    ) -> tuple[list[Link], list[LinkHint]]:
+        """The links between the document's spans, in the sentences of those with these ids."""
+        if not (ids and self._finds_links(schema)):
+            return [], []
+        (reading,) = self._read([document], schema, "spans")
+        analysis, spans = reading.analysis, spans_of(document.items or ())
+        places = {
+            s.id: analysis.sentence_number(analysis.covering(s.start, s.end).start) for s in spans
+        }
+        wanted = {places[key] for key in ids}
+        with one_thread():
+            return self._judge(reading, [s for s in spans if places[s.id] in wanted], schema)
 
     def span_guesses(
         self, readings: Sequence[Reading], schema: Schema
@@ -106,6 +126,33 @@ class Model:
         parts = (self.reader, self.spans, self.relations)
         return files | {k: v for part in parts if part for k, v in part.to_files().items()}
 
+    def _read(
+        self, documents: Iterable[Document], schema: Schema, given: Given | None
+    ) -> Iterable[Reading]:
+        parse = self._finds_links(schema) or (self.spans.needs_parse and not given)
+        return self.reader.read(analyse(documents, self.pipeline, self.cache, parse=parse))
+
+    @one_thread()
+    def _advise(self, readings: Sequence[Reading], schema: Schema) -> list[Advice]:
+        calibration, nestings, advice = self.calibrations.spans, self.spans.nestings, []
+        for reading, guesses in zip(readings, self.span_guesses(readings, schema), strict=True):
+            spans = choose_spans(reading.analysis, guesses, calibration, nestings)
+            links, named = self._judge(reading, spans, schema)
+            candidates = span_hints(reading.analysis, guesses, calibration)
+            hints = Hints(candidates, named, nested_types(nestings))
+            advice.append(Advice(suggested_items(spans, links, schema), hints))
+        return advice
+
+    def _judge(
+        self, reading: Reading, spans: Sequence[Span], schema: Schema
+    ) -> tuple[list[Link], list[LinkHint]]:
+        if self.relations is None or not self._finds_links(schema):
+            return [], []
+        found, named = self.relations.judge(reading, spans, schema)
+        guesses = with_evidence(found)
+        links = choose_links(guesses, self.calibrations.links, self.exclusive_links, schema)
+        return links, link_hints(named)
+
     @one_thread()
     def _suggest(
         self, readings: Sequence[Reading], schema: Schema, given: Given | None
@@ -132,8 +179,7 @@ class Model:
         return choose_links(guesses, calibration, self.exclusive_links, schema)
 
     def _finds_links(self, schema: Schema) -> bool:
-        has_links = bool(schema.relations) or any(span.roles for span in schema.spans)
-        return self.relations is not None and has_links
+        return self.relations is not None and schema.has_links()
 
 
 def load_model(folder: Path, device: str = "auto", cache: Cache = NO_CACHE) -> Model:

@@ -131,6 +131,9 @@ class Schema(SchemaPart, frozen=True, kw_only=True):
             return self.relation_type(item.type) is not None
         return True
 
+    def has_links(self) -> bool:
+        return bool(self.relations) or any(span.roles for span in self.spans)
+
     def type_names(self) -> frozenset[str]:
         """The span types, relation types and roles: all that gold can be complete for."""
         roles = (role.name for span in self.spans for role in span.roles)

@@ -18,6 +18,7 @@ from mlcore.annotations import (
     references_of,
     with_ids,
 )
+from mlcore.links import Link, suggested_items
 from mlcore.schema import Schema
 
 
@@ -33,6 +34,18 @@ def as_suggestions(items: Sequence[Item], model: int | None = None) -> list[Item
         names[item.id] = name
         taken.add(name)
     return [replace(with_ids(item, names.__getitem__), model=model) for item in items]
+
+
+def span_name(span: Span) -> str:
+    """The id that a span would have as a suggestion."""
+    return as_suggestions([span])[0].id
+
+
+def link_name(link: Link, schema: Schema) -> str:
+    """The id that a link would have as a suggestion. A role's is the one that the editor gives."""
+    if link.type.role:
+        return f"role:{span_name(link.source)}:{link.type.name}:{span_name(link.target)}"
+    return as_suggestions(suggested_items([link.source, link.target], [link], schema))[-1].id
 
 
 def within_schema(items: Iterable[Item], schema: Schema) -> list[Item]:

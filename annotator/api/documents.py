@@ -1,5 +1,6 @@
 """A document with one person's annotations: fetching, editing and finishing."""
 
+import re
 from typing import Annotated, Any, cast
 
 import msgspec
@@ -26,9 +27,15 @@ class Finish(msgspec.Struct, forbid_unknown_fields=True):
     replace_gold: bool = False
 
 
-def document_state(member: Member, document: Document) -> dict[str, Any]:
+def document_state(member: Member, document: Document, *, ahead: bool = False) -> dict[str, Any]:
+    """Nobody is waiting for a document that is fetched `ahead`, so that starts no job."""
     work = annotating.work_on(member, document)
     previous, following = queue.neighbours(document)
+    reads = not ahead and member.project.active_model_id is not None
+    upcoming = queue.upcoming(member, document.pk, suggesting.DOCUMENTS_AHEAD if reads else 1)
+    offered = suggesting.suggestions_for(document, work, ask=not ahead)
+    if reads:
+        suggesting.read_ahead(member.project, [*upcoming, *filter(None, [following])])
     return {
         "id": document.pk,
         "name": document.name,
@@ -39,22 +46,25 @@ def document_state(member: Member, document: Document) -> dict[str, Any]:
         "finished": work.own.finished,
         "notice": annotating.notice(member, work),
         **_saved(work.own),
-        "suggestions": suggesting.suggestions_for(document, work),
+        "suggestions": offered,
         "previous": previous,
         "next": following,
-        "next_to_do": queue.next_to_do(member, after=document.pk),
+        "next_to_do": next(iter(upcoming), None),
     }
 
 
 @api_view(["GET"])
 def fetch(request: Request, document_id: int) -> Response:
-    return Response(document_state(*_open(request, document_id)))
+    return Response(document_state(*_open(request, document_id), ahead="ahead" in request.GET))
 
 
 @api_view(["GET"])
 def suggestions(request: Request, document_id: int) -> Response:
     member, document = _open(request, document_id)
-    return Response(suggesting.suggestions_for(document, annotating.work_on(member, document)))
+    work, model = annotating.work_on(member, document), request.GET.get("model", "")
+    known = int(model) if re.fullmatch(r"[0-9]{1,9}", model) else None
+    ask = "ahead" not in request.GET
+    return Response(suggesting.suggestions_for(document, work, known=known, ask=ask))
 
 
 @api_view(["POST"])

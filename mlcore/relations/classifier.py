@@ -34,6 +34,7 @@ AnyRecipe = RelationRecipe | PairwiseRecipe
 
 _SETTINGS_NAME = "relations.json"
 _LEAST_PROBABILITY = 0.1
+_LEAST_HINTED = 0.001
 
 
 class _Settings(msgspec.Struct, frozen=True):
@@ -89,6 +90,12 @@ class RelationModel:
 
     def find_links(self, reading: Reading, spans: Sequence[Span], schema: Schema) -> list[Link]:
         """The likeliest link for each two spans of a sentence, if any is at all likely."""
+        return self.judge(reading, spans, schema, hinted=False)[0]
+
+    def judge(
+        self, reading: Reading, spans: Sequence[Span], schema: Schema, hinted: bool = True
+    ) -> tuple[list[Link], list[Link]]:
+        """What `find_links` gives, and the best type of each pair, however unlikely a link is."""
         pairs = Pairs(reading.analysis, spans)
         classes = classes_by_ends(self.labels, schema)
         questions = [
@@ -106,7 +113,13 @@ class RelationModel:
             if found[index] and (number := int(numbers[index])) != UNLINKED:
                 link = self._link(questions[index], number, float(peaks[index]), schema)
                 best[frozenset((link.source.id, link.target.id))] = link
-        return list(best.values())
+        named = zip(questions, numbers.tolist(), peaks.tolist(), strict=True) if hinted else ()
+        hints = [
+            self._link(question, number, peak, schema)
+            for question, number, peak in named
+            if peak >= _LEAST_HINTED
+        ]
+        return list(best.values()), hints
 
     def name_links(
         self,

@@ -1,10 +1,13 @@
-"""Suggesting for the documents that people are working on."""
+"""Suggesting for the documents that people are working on, and for those that they will be."""
 
 from collections.abc import Sequence
 
-from annotator.models import Document, Job, ModelVersion, SuggestionSet
+from annotator.models import AnnotationSet, Document, Job, ModelVersion, SuggestionSet
+from annotator.models.documents import decode_entries
 from annotator.services import jobs, suggesting, training
 from mlcore import documents as plain
+from mlcore.edits import items_of
+from mlcore.own_links import OwnLinks, Standing
 from workers.loaded_models import model_in
 
 
@@ -12,15 +15,35 @@ def suggestion_sets(documents: Sequence[Document], version: ModelVersion) -> lis
     """What the version suggests for each document, not yet stored."""
     model = model_in(training.folder_of(version))
     texts = [plain.Document(document.name, document.text) for document in documents]
-    found = zip(documents, model.annotate(texts, version.project.schema), strict=True)
-    return [suggesting.as_set(document, version, items) for document, items in found]
+    found = zip(documents, model.advise(texts, version.project.schema), strict=True)
+    return [suggesting.as_set(document, version, advice) for document, advice in found]
+
+
+def own_links(own: AnnotationSet, version: ModelVersion) -> OwnLinks:
+    """What the version suggests for the spans that a person has added or fixed."""
+    document, schema = own.document, version.project.schema
+    first = SuggestionSet.objects.get(document=document, version=version)
+    standing = Standing(own.entries, items_of(decode_entries(first.entries_json).values()))
+    text = plain.Document(document.name, document.text, tuple(standing.spans))
+    links, hints = model_in(training.folder_of(version)).links_near(text, standing.new, schema)
+    return standing.offer(links, hints, version.number, schema)
 
 
 def _suggest(job: Job, progress: jobs.Progress) -> None:
-    document = Document.objects.get(pk=job.parameters["document"])
-    sets = suggestion_sets([document], ModelVersion.objects.get(pk=job.parameters["version"]))
+    version = ModelVersion.objects.get(pk=job.parameters["version"])
+    if "work" in job.parameters:
+        own = AnnotationSet.objects.get(pk=job.parameters["work"])
+        links = own_links(own, version)
+        with jobs.finishing(job):
+            suggesting.store_links(own, version, links)
+        return
+    unread = Document.objects.filter(pk=job.parameters["document"]).exclude(
+        suggestion_sets__version=version
+    )
+    sets = suggestion_sets(list(unread), version)
     with jobs.finishing(job):
         suggesting.store(sets)
+        suggesting.read_ahead(version.project, job.parameters.get("then", []))
 
 
 HANDLERS: dict[Job.Kind, jobs.Handler] = {Job.Kind.SUGGEST: _suggest}

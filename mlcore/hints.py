@@ -1,0 +1,52 @@
+"""What a model thought likely beyond its suggestions, so that an editor need never ask it."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from mlcore.analysis.tokens import Analysis
+from mlcore.annotations import Item
+from mlcore.calibration import Calibration, Guess
+from mlcore.links import Link
+from mlcore.spans.decoding import Candidate, Nesting
+
+SpanHint = tuple[int, int, str, float]
+"""A start, an end, a type and a confidence."""
+LinkHint = tuple[int, int, int, int, str]
+"""The start and end of a source and of a target, and the likeliest type of a link between them."""
+
+
+class Hints(msgspec.Struct, frozen=True):
+    """`nestings` are the outer and inner types that the gold nests. None means that any may."""
+
+    spans: list[SpanHint]
+    links: list[LinkHint]
+    nestings: list[tuple[str, str]] | None
+
+
+class Advice(msgspec.Struct, frozen=True):
+    items: tuple[Item, ...]
+    hints: Hints
+
+
+def span_hints(
+    analysis: Analysis, guesses: Iterable[Guess[Candidate]], calibration: Calibration
+) -> list[SpanHint]:
+    """Every candidate, whether or not it is suggested, in text order."""
+    return sorted(
+        (*analysis.offsets(one.tokens), one.type, round(calibration.confidence(evidence), 3))
+        for one, evidence in guesses
+    )
+
+
+def link_hints(links: Iterable[Link]) -> list[LinkHint]:
+    return [
+        (link.source.start, link.source.end, link.target.start, link.target.end, link.type.name)
+        for link in links
+    ]
+
+
+def nested_types(nestings: frozenset[Nesting] | None) -> list[tuple[str, str]] | None:
+    if nestings is None:
+        return None
+    return sorted((outer, inner) for outer, inner, equal in nestings if not equal)
