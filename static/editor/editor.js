@@ -5,6 +5,7 @@ import { Api, ApiError } from "./state/api.js";
 import { extentOf, InvalidEdit } from "./state/entries.js";
 import { Library } from "./state/library.js";
 import { Schema } from "./state/schema.js";
+import { Arrivals } from "./view/arrivals.js";
 import { toast } from "./view/dialogs.js";
 import { drawPalette } from "./view/bars.js";
 import { afterPaint, byId } from "./view/dom.js";
@@ -31,6 +32,10 @@ export class Editor {
   pivot = [0, 0];
   /** Where keys go on from when nothing is selected or focused. @type {number | null} */
   caret = null;
+  /** Text that a link or the list points to. @type {Extent | null} */
+  marked = null;
+  /** Whether the focus came by stepping through suggestions, so that a type's key goes on too. */
+  stepping = false;
   pinned = "";
   /** @type {Aim | null} */
   aim = null;
@@ -50,6 +55,7 @@ export class Editor {
     this.sheet = new Sheet(this.session, () => this.overlay.draw());
     this.overlay = new Overlay(this);
     this.picker = new Picker(this.sheet.element);
+    this.arrivals = new Arrivals(this);
   }
 
   get graph() {
@@ -80,8 +86,11 @@ export class Editor {
     this.session = session;
     this.#wanted = session.data.id;
     this.focusId = "";
-    this.selection = this.caret = this.aim = null;
+    this.selection = this.caret = this.aim = this.marked = null;
     this.picker.close();
+    this.arrivals.reset();
+    session.swapSuggestions();
+    session.incoming = null;
     this.sheet.show(session);
     byId("document-name").textContent = session.data.name;
     document.title = `${session.data.name} · ${this.project.name}`;
@@ -105,6 +114,7 @@ export class Editor {
   focus(id, reveal = true) {
     if (this.focusId || this.selection) this.caret = this.place[0];
     this.focusId = id;
+    this.stepping = false;
     this.#deselect();
     const { thing } = this;
     if (thing && reveal) this.sheet.reveal(this.extentOf(thing)[0]);
@@ -114,10 +124,18 @@ export class Editor {
   /** @param {Extent} extent @param {Extent} pivot */
   select(extent, pivot = extent) {
     this.focusId = "";
+    this.stepping = false;
     this.selection = extent;
     this.pivot = pivot;
     this.picker.close();
     this.render();
+  }
+
+  /** Highlight some text and scroll to it, or with null let go. @param {Extent | null} extent */
+  mark(extent) {
+    this.marked = extent;
+    if (extent) this.sheet.reveal(extent[0]);
+    this.overlay.draw();
   }
 
   /** Make one undoable step, and focus the id that it returns. @param {(graph: Graph) => string | void} change */
@@ -135,7 +153,9 @@ export class Editor {
       return false;
     } finally {
       this.#editing = false;
+      this.arrivals.settle();
       this.render();
+      this.arrivals.admit(true);
     }
   }
 
@@ -154,6 +174,7 @@ export class Editor {
     this.#scheduled = true;
     afterPaint(() => {
       this.#scheduled = false;
+      this.arrivals.admit();
       for (const panel of this.panels) panel();
     });
   }

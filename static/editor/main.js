@@ -2,18 +2,26 @@ import { Editor } from "./editor.js";
 import { listenToControls } from "./input/controls.js";
 import { listenToKeys } from "./input/keyboard.js";
 import { listenToPointer } from "./input/pointer.js";
-import { actionBar, suggestionStatus, toolbar } from "./view/bars.js";
+import { watchSuggestions } from "./input/watching.js";
+import { actionBar, toolbar } from "./view/bars.js";
 import { detailsPanel } from "./view/details.js";
 import { toast } from "./view/dialogs.js";
 import { byId } from "./view/dom.js";
 import { findBar } from "./view/find.js";
 import { annotationList, restoreSidebar } from "./view/sidebar.js";
+import { suggestionBar } from "./view/suggestion-bar.js";
 
 restoreSidebar();
 const editor = new Editor(JSON.parse(byId("boot").textContent));
-editor.panels = [toolbar, suggestionStatus, actionBar, annotationList, detailsPanel, findBar].map(
-  (panel) => panel(editor),
-);
+editor.panels = [
+  toolbar,
+  suggestionBar,
+  watchSuggestions,
+  actionBar,
+  annotationList,
+  detailsPanel,
+  findBar,
+].map((panel) => panel(editor));
 editor.show(editor.session);
 listenToKeys(editor);
 listenToPointer(editor);
@@ -24,9 +32,19 @@ editor.sheet.element.focus({ preventScroll: true });
 setTimeout(() => editor.graph.text.unitAt(0), 100);
 
 function followLink() {
-  const id = new URLSearchParams(location.hash.slice(1)).get("item");
-  if (id && editor.graph.thing(id)) editor.focus(id);
-  else if (id) toast("The linked annotation is not among yours in this document.");
+  const { text } = editor.graph;
+  const link = new URLSearchParams(location.hash.slice(1));
+  const [id, at] = [link.get("item"), link.get("at")];
+  const [start, end] =
+    /^(\d+)-(\d+)$/
+      .exec(at ?? "")
+      ?.slice(1)
+      .map(Number) ?? [];
+  const inText = start <= end && end <= text.points;
+  editor.mark(inText ? text.toUnits([start, end]) : null);
+  if (id && editor.graph.thing(id)) editor.focus(id, !inText);
+  else if (id && !inText) toast("The linked annotation is not among yours in this document.");
+  else if (at && !inText) toast("The linked place is not in this document.");
 }
 followLink();
 addEventListener("hashchange", followLink);

@@ -123,8 +123,15 @@ test("accepting all gives exactly the suggested items", () => {
   const { session, graph, undecided } = open();
   session.edit(() => acceptAll(graph, graph.undecided()));
   assert.deepEqual(undecided(), []);
+  const [approvals, items] = [true, false].map((wanted) =>
+    [...graph.own.entries].filter(([, { kind }]) => (kind === "approval") === wanted),
+  );
   assert.deepEqual(
-    graph.own.entries,
+    approvals.map(([id, { origin, model }]) => [id, origin, model]),
+    ["zinc", "iron"].map((end) => [`role:heat:Theme:${end}`, "bulk-accepted", 3]),
+  );
+  assert.deepEqual(
+    new Map(items),
     new Map(SUGGESTED.map((item) => [item.id, { ...item, origin: "bulk-accepted" }])),
   );
 });

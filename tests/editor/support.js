@@ -1,6 +1,12 @@
 import fc from "fast-check";
 
 import * as actions from "../../static/editor/state/actions.js";
+import {
+  acceptAbove,
+  nextBoundary,
+  rejectPhrase,
+  restore,
+} from "../../static/editor/state/deciding.js";
 import { AnnotationSet, Conflict } from "../../static/editor/state/entries.js";
 import { ApiError } from "../../static/editor/state/api.js";
 import { linkChoices, plainType, Schema } from "../../static/editor/state/schema.js";
@@ -76,6 +82,16 @@ export const SUGGESTED = [
   { kind: "note", id: "note", type: "AnnotatorNotes", target: "part", text: "Check" },
 ].map((item) => ({ ...item, origin: "suggested", model: 3, confidence: 0.8 }));
 
+export const hint = (words, type, confidence) => [
+  ...span("", words).fragments[0],
+  type,
+  confidence,
+];
+
+const EXTRAS = {
+  hints: { spans: [hint("zinc and", "Task", 0.2), hint("the furnace", "Action", 0.1)] },
+};
+
 /** The edits endpoint in memory, on the rules that the shared fixtures hold to the real one's. */
 export class Server {
   user = 1;
@@ -93,12 +109,12 @@ export class Server {
     );
   }
 
-  open() {
+  open(extras = EXTRAS) {
     const data = {
       id: 1,
       name: "test",
       text: this.text,
-      suggestions: { items: this.items },
+      suggestions: { items: this.items, ...extras },
       ...this.saved,
     };
     return new Session(data, schema, this, () => {});
@@ -115,7 +131,7 @@ export class Server {
 }
 
 export const steps = (most) =>
-  fc.array(fc.tuple(fc.nat(10), fc.nat(999), fc.nat(999), fc.nat(999)), {
+  fc.array(fc.tuple(fc.nat(14), fc.nat(999), fc.nat(999), fc.nat(999)), {
     maxLength: most,
     size: "max",
   });
@@ -148,5 +164,15 @@ export function act(session, [verb, a, b, c]) {
     else if (verb === 9 && link && link.source !== other.id)
       actions.relink(graph, link, choice(link.source, other.id, link));
     else if (verb === 10 && c % 4 === 0) actions.acceptAll(graph, graph.undecided());
+    else if (verb === 11) nextBoundary(graph, label);
+    else if (verb === 12) restore(graph, pick(graph.suggestions.rejected(), a)?.id ?? "");
+    else if (verb === 13) c % 4 ? rejectPhrase(graph, label) : acceptAbove(graph);
+    else if (verb === 14) {
+      const [start, end] = [pick(words, b), pick(words, b + (a % 4))]
+        .flat()
+        .sort((x, y) => x - y)
+        .filter((_, at) => at % 3 === 0);
+      actions.addSpan(graph, [[start, end]], type);
+    }
   });
 }

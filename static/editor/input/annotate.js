@@ -1,9 +1,11 @@
 // Making and changing spans and links.
 /** @import { Editor } from "../editor.js" */
 /** @import { Extent, Label, Link, LinkChoice } from "../state/types.js" */
-import { addLink, addSpan, relink, remove, reshape, retype } from "../state/actions.js";
+import { addLink, addSpan, relink, reshape, retype } from "../state/actions.js";
 import { count, quoteOf } from "../state/describe.js";
-import { sameSpan } from "../state/entries.js";
+import { extentOf, sameSpan } from "../state/entries.js";
+import { rankedLinks, rankedTypes } from "../state/hints.js";
+import { labelAll, removeAll } from "../state/occurrences.js";
 import { isRole, linkChoices } from "../state/schema.js";
 import { toast } from "../view/dialogs.js";
 
@@ -17,13 +19,16 @@ export function labelSelection(editor, type) {
 
 /** Use a finished selection: for a waiting command, the pinned type, or the picker. @param {Editor} editor */
 export function useSelection(editor) {
-  const { selection, aim, pinned, sheet, schema } = editor;
+  const { selection, aim, pinned, sheet, graph } = editor;
   if (!selection) return;
   if (aim && !aim.fits) return aim.take();
   if (pinned) return labelSelection(editor, pinned);
   const avoid = sheet.ranges(selection).map((range) => range.getBoundingClientRect());
-  editor.picker.open("Label as", [...schema.spans.values()], avoid, ({ name }) =>
-    labelSelection(editor, name),
+  editor.picker.open(
+    "Label as",
+    rankedTypes(graph, graph.text.toPoints(selection)),
+    avoid,
+    ({ name }) => labelSelection(editor, name),
   );
 }
 
@@ -59,10 +64,16 @@ export function retypeLabel(editor, id, type) {
 export function pickSpanType(editor, label) {
   editor.picker.open(
     "Change to",
-    [...editor.schema.spans.values()],
+    lastly(label.type, rankedTypes(editor.graph, extentOf(label.span))),
     editor.overlay.rectsOf(label),
     ({ name }) => retypeLabel(editor, label.id, name),
   );
+}
+
+/** Nobody opens a picker to keep the type that is there.
+ * @template {{name: string}} T @param {string} present @param {T[]} types */
+function lastly(present, types) {
+  return types.toSorted((a, b) => Number(a.name === present) - Number(b.name === present));
 }
 
 /** Pin a type, or unpin it if it is pinned. @param {Editor} editor @param {string} type */
@@ -115,21 +126,7 @@ export function askForFragment(editor, label) {
 /** @param {Editor} editor @param {Label} label */
 export function labelEverywhere(editor, label) {
   let added = 0;
-  editor.edit((graph) => {
-    for (const fragment of occurrencesOf(editor, label)) {
-      // The phrase may be part of a longer one that already has this type.
-      const covered = graph.own
-        .spansAt(fragment)
-        .some(
-          ({ type, fragments }) =>
-            type === label.type &&
-            fragments.some(([start, end]) => start <= fragment[0] && fragment[1] <= end),
-        );
-      if (covered) continue;
-      addSpan(graph, [fragment], label.type);
-      added++;
-    }
-  });
+  editor.edit((graph) => void (added = labelAll(graph, label)));
   toast(
     added
       ? `Labelled ${count(added, "more occurrence")}.`
@@ -141,26 +138,10 @@ export function labelEverywhere(editor, label) {
 export function removeEverywhere(editor, label) {
   let removed = 0;
   editor.edit((graph) => {
-    for (const fragment of [label.span.fragments[0], ...occurrencesOf(editor, label)]) {
-      for (const span of graph.spansAt(fragment)) {
-        if (
-          span.type !== label.type ||
-          String(span.fragments) !== String(fragment) ||
-          !graph.item(span.id)
-        )
-          continue;
-        for (const each of graph.labelsOn(span)) remove(graph, each);
-        removed++;
-      }
-    }
+    removed = removeAll(graph, label);
     return "";
   });
   toast(`Removed ${count(removed, "occurrence")}.`);
-}
-
-/** @param {Editor} editor @param {Label} label */
-function occurrencesOf({ graph: { text } }, label) {
-  return text.occurrences(text.quote(label.span.fragments)).map((extent) => text.toPoints(extent));
 }
 
 /** The ways to link two labels; backwards, if only that is allowed.
@@ -203,7 +184,7 @@ function connect(editor, source, target, link, key) {
   const title = `${quoteOf(graph, choices[0].source, 16)} → ${quoteOf(graph, choices[0].target, 16)}`;
   editor.picker.open(
     title,
-    choices,
+    lastly(link && !moved ? link.type : "", rankedLinks(graph, choices)),
     ends.flatMap((label) => editor.overlay.rectsOf(label)),
     take,
   );

@@ -2,6 +2,7 @@
 /** @import { Editor } from "../editor.js" */
 /** @import { Label, Link, Thing } from "../state/types.js" */
 import { remove } from "../state/actions.js";
+import { boundariesOf } from "../state/hints.js";
 import { isSymmetric } from "../state/schema.js";
 import { takesDetails } from "../view/details.js";
 import { showKeys, toast } from "../view/dialogs.js";
@@ -30,7 +31,15 @@ import {
   stepTo,
   visitFarEnd,
 } from "./movement.js";
-import { acceptRemaining, copyLink, decide, finish, travel } from "./workflow.js";
+import {
+  acceptConfident,
+  acceptRemaining,
+  decide,
+  rejectEverywhere,
+  step,
+  takeNextBoundary,
+} from "./reviewing.js";
+import { copyLink, finish, travel } from "./workflow.js";
 
 /**
  * @typedef {object} Command
@@ -68,9 +77,8 @@ function on(fits, run) {
 }
 /** @param {(editor: Editor, label: Label, chord: string) => unknown} run */
 const onLabel = (run) => on(({ kind }) => kind === "label", run);
-/** @param {(editor: Editor, label: Label) => unknown} run */
-const onPhrase = (run) =>
-  on(({ kind, span }) => kind === "label" && span.fragments.length === 1, run);
+/** @param {Thing} thing */
+const isPhrase = ({ kind, span }) => kind === "label" && span.fragments.length === 1;
 /** @param {(editor: Editor, link: Link) => unknown} run */
 const onLink = (run) => on(({ kind }) => kind === "link", run);
 
@@ -97,12 +105,23 @@ const turnTo = (which) => (/** @type {Editor} */ editor) => {
   return id ? editor.open(id) : toast(`There is no ${which} document.`);
 };
 
+/** @param {boolean} acceptAll @returns {Pick<Command, "once" | "anywhere" | "run">} */
+const finishing = (acceptAll) => ({
+  once: true,
+  anywhere: true,
+  run: (editor) => {
+    editor.sheet.element.focus({ preventScroll: true });
+    return finish(editor, acceptAll);
+  },
+});
+
 /** Show a tab of the side panel and focus something in it. @param {Editor} editor @param {string} tab
  * @param {string} selector */
 function enterSidebar(editor, tab, selector) {
   showSidebar(tab);
   for (const panel of editor.panels) panel();
-  if (selector) /** @type {HTMLElement} */ (byId("sidebar").querySelector(selector)).focus();
+  if (selector)
+    /** @type {HTMLElement | null} */ (byId("sidebar").querySelector(selector))?.focus();
 }
 
 /** @param {string} tab @param {string} selector @returns {Command["run"]} */
@@ -158,8 +177,7 @@ export const COMMANDS = {
     suggestion: {
       does: "Previous, next",
       ...both([",", "."]),
-      run: (editor, chord) =>
-        stepTo(editor, directionOf(chord), ({ suggested }) => suggested, "No suggestion is open."),
+      run: (editor, chord) => step(editor, directionOf(chord)),
     },
     accept: {
       does: "Accept and go on",
@@ -179,7 +197,56 @@ export const COMMANDS = {
         (editor, thing, chord) => decide(editor, thing, false, Boolean(chord)),
       ),
     },
+    boundary: {
+      does: "Take the model's next-best boundary",
+      keys: [" "],
+      button: "Boundary",
+      ...on(
+        (thing, { graph }) => thing.kind === "label" && boundariesOf(graph, thing).length > 1,
+        takeNextBoundary,
+      ),
+    },
+    noBoundary: {
+      does: "",
+      keys: [" "],
+      ...onLabel(() => toast("The model has no other boundary for this span.")),
+    },
+    goOn: {
+      does: "",
+      keys: ["Enter"],
+      ...on(
+        () => true,
+        (editor) => step(editor, 1),
+      ),
+    },
+    rejectPhrase: {
+      does: "Reject these words everywhere",
+      keys: DELETE.map((key) => `Shift+${key}`),
+      button: "Reject all",
+      ...on((thing) => isPhrase(thing) && thing.suggested, rejectEverywhere),
+    },
+    acceptAbove: {
+      does: "Accept all at or above the slider",
+      keys: ["Shift+Enter"],
+      run: acceptConfident,
+    },
     acceptAll: { does: "Accept all that remain", keys: ["Ctrl+Shift+Enter"], run: acceptRemaining },
+    acceptAndFinish: {
+      does: "Accept all that remain, and mark done",
+      keys: ["Ctrl+Alt+Enter"],
+      ...finishing(true),
+    },
+    rejected: {
+      does: "List what you rejected, to take it back",
+      keys: ["Shift+x"],
+      run: (editor, chord) => {
+        const kind = /** @type {HTMLSelectElement} */ (byId("list-kind"));
+        const shown = sidebarTab() === "annotations" && kind.value === "rejected";
+        kind.value = shown ? "all" : "rejected";
+        if (shown) return turnSidebar("annotations", "")(editor, chord);
+        enterSidebar(editor, "annotations", chord && "#list button");
+      },
+    },
   }),
   ...grouped("Spans", {
     end: {
@@ -235,13 +302,13 @@ export const COMMANDS = {
       does: "Label every occurrence",
       keys: ["Shift+a"],
       button: "Label all",
-      ...onPhrase(labelEverywhere),
+      ...on(isPhrase, labelEverywhere),
     },
     removeAll: {
       does: "Remove every occurrence",
       keys: DELETE.map((key) => `Shift+${key}`),
       button: "Remove all",
-      ...onPhrase(removeEverywhere),
+      ...on((thing) => isPhrase(thing) && !thing.suggested, removeEverywhere),
     },
   }),
   ...grouped("Links", {
@@ -299,7 +366,7 @@ export const COMMANDS = {
       run: (editor) => {
         const from = editor.aim?.from ?? "";
         if (!from && !editor.thing && !editor.selection) editor.pinned = "";
-        editor.aim = null;
+        editor.aim = editor.marked = null;
         editor.focus(from);
       },
     },
@@ -307,16 +374,7 @@ export const COMMANDS = {
   ...grouped("Document", {
     undo: { does: "Undo", keys: ["Ctrl+z"], run: (editor) => travel(editor, -1) },
     redo: { does: "Redo", keys: ["Ctrl+Shift+z", "Ctrl+y"], run: (editor) => travel(editor, 1) },
-    finish: {
-      does: "Mark done and go on",
-      keys: ["Ctrl+Enter"],
-      once: true,
-      anywhere: true,
-      run: (editor) => {
-        editor.sheet.element.focus({ preventScroll: true });
-        return finish(editor);
-      },
-    },
+    finish: { does: "Mark done and go on", keys: ["Ctrl+Enter"], ...finishing(false) },
     annotations: {
       does: "Show or hide the list of annotations",
       keys: ["Shift+i"],

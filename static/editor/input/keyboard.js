@@ -2,6 +2,7 @@
 import { dialogIsOpen } from "../view/dialogs.js";
 import { labelSelection, retypeLabel, retypeLink } from "./annotate.js";
 import { COMMANDS, perform } from "./commands.js";
+import { goOn } from "./reviewing.js";
 
 /**
  * A key press as the commands write it. Shift is left out where it only makes a sign, as in `?`.
@@ -33,13 +34,16 @@ export function adoptSelection(editor) {
 
 /** @param {Editor} editor @param {string} key */
 function pressTypeKey(editor, key) {
-  const { aim, thing, selection } = editor;
+  const { aim, thing, selection, stepping } = editor;
   const type = [...editor.schema.spans.values()].find((candidate) => candidate.key === key);
+  const steps = editor.session.done.length;
   if (aim) {
     if (thing?.kind === "label" && aim.fits?.(thing)) aim.take(key);
   } else if (thing?.kind === "link") retypeLink(editor, thing, key);
   else if (type && selection) labelSelection(editor, type.name);
   else if (type && thing?.kind === "label") retypeLabel(editor, thing.id, type.name);
+  if (stepping && !aim && editor.thing && editor.session.done.length > steps)
+    goOn(editor, editor.thing);
 }
 
 /** @param {Editor} editor */
@@ -52,9 +56,10 @@ export function listenToKeys(editor) {
 
     const inText =
       editor.picker.isOpen || target === editor.sheet.element || target === document.body;
-    const typing = !inText && target.matches("input:not([type=checkbox]), textarea, select");
+    const typing =
+      !inText && target.matches("input:not([type=checkbox], [type=range]), textarea, select");
     if (!inText && chord === "Escape") return editor.sheet.element.focus({ preventScroll: true });
-    if (!inText && /^(Enter|Arrow)/.test(chord)) return;
+    if (!inText && /^(Enter|Arrow| )/.test(chord)) return;
     if (!typing) adoptSelection(editor);
     const command = Object.values(COMMANDS).find(
       ({ keys, when, anywhere }) =>

@@ -1,30 +1,11 @@
-// Deciding suggestions, undoing, and finishing a document.
+// Undoing, and finishing a document.
 /** @import { Editor } from "../editor.js" */
 /** @import { Thing } from "../state/types.js" */
-import { accept, acceptAll, remove } from "../state/actions.js";
 import { ApiError } from "../state/api.js";
 import { count } from "../state/describe.js";
 import { ask, toast } from "../view/dialogs.js";
 import { h } from "../view/dom.js";
-
-/** Accept or reject a suggestion. By key, that goes on to the next one.
- * @param {Editor} editor @param {Thing} thing @param {boolean} accepted @param {boolean} goOn */
-export function decide(editor, thing, accepted, goOn) {
-  const { graph } = editor;
-  const worked = editor.edit(() =>
-    accepted ? accept(graph, thing.item.id) : remove(graph, thing),
-  );
-  const next = goOn && worked && graph.next(thing, 1, ({ suggested }) => suggested);
-  if (next) editor.focus(next.id);
-}
-
-/** Returns whether it worked. @param {Editor} editor */
-export function acceptRemaining(editor) {
-  const open = editor.graph.undecided();
-  const worked = editor.edit((graph) => acceptAll(graph, open));
-  if (worked) toast(`Accepted ${count(open.length, "suggestion")}.`);
-  return worked;
-}
+import { acceptRemaining, goOn } from "./reviewing.js";
 
 /** Undo (-1) or redo (1), and show where. @param {Editor} editor @param {number} direction */
 export function travel(editor, direction) {
@@ -45,11 +26,12 @@ export function travel(editor, direction) {
   editor.focus(editor.focusId, false);
 }
 
-/** @param {Editor} editor */
-export async function finish(editor) {
+/** With `acceptAll`, the open suggestions are accepted and nothing is asked. @param {Editor} editor */
+export async function finish(editor, acceptAll = false) {
   const { session, graph } = editor;
   const open = graph.undecided().length;
-  if (open) {
+  if (open && acceptAll && !acceptRemaining(editor)) return;
+  if (open && !acceptAll) {
     const body = h(
       "p",
       {},
@@ -61,7 +43,7 @@ export async function finish(editor) {
       review: "Review them",
     };
     const answer = await ask(`${count(open, "suggestion")} undecided`, [body], answers);
-    if (answer === "review") editor.focus(graph.next(0, 1, ({ suggested }) => suggested)?.id ?? "");
+    if (answer === "review") goOn(editor, 0);
     if (!answer || answer === "review" || (answer === "accept" && !acceptRemaining(editor))) return;
   }
   try {

@@ -3,12 +3,15 @@
 /** @import { Graph } from "./graph.js" */
 /** @import { Entry, Extent, Item, Label, Link, LinkChoice, Origin, Provenance, Span, Thing } from "./types.js" */
 import {
+  extentOf,
   isDetail,
   isEventOn,
   newId,
+  referencesOf,
   repoint,
   same,
   sameSpan,
+  sharedPart,
   wasSuggested,
   withRole,
 } from "./entries.js";
@@ -24,6 +27,7 @@ export function accept(graph, id, origin = "accepted") {
   const details = suggestions.all.referrers(id).filter(isDetail);
   if (item.kind === "role") {
     addRole(graph, claim(graph, item.source, origin), item.type, claim(graph, item.target, origin));
+    own.put(approvalOf(item, origin));
   } else if (item.kind === "relation" || item.kind === "equivalence") {
     const link = repoint(item, (end) => claim(graph, end, origin));
     if (link) own.put({ ...link, origin });
@@ -52,20 +56,36 @@ export function claim(graph, id, origin) {
   return graph.label(label.id).id;
 }
 
-/** Label some text, unless it has that label. @param {Graph} graph @param {Extent[]} fragments
- * @param {string} type */
+/**
+ * Label some text, unless it has that label. Of the open suggestions that this replaces, the
+ * closest is corrected into it, and so brings its links along. The others are rejected.
+ * @param {Graph} graph @param {Extent[]} fragments @param {string} type
+ */
 export function addSpan(graph, fragments, type) {
   /** @type {Span} */
   const span = { kind: "span", id: newId(), type, fragments };
   const twin = graph.spansAt(fragments[0]).find((other) => sameSpan(other, span));
   if (twin) return claim(graph, twin.id);
-  graph.own.put(span);
-  addEvent(graph, span);
-  for (const { name, default: value } of graph.schema.attributesOf(type)) {
-    const target = graph.label(span.id).id;
-    if (value) graph.own.put({ kind: "attribute", id: newId(), type: name, target, value });
+  const { own, suggestions } = graph;
+  /** @param {Span} other */
+  const closeness = (other) => sharedPart(extentOf(other), extentOf(span));
+  const [closest, ...others] = graph
+    .spansAt(extentOf(span))
+    .filter((other) => !own.item(other.id) && suggestions.replaces(span, other))
+    .sort((a, b) => closeness(b) - closeness(a));
+  for (const other of others) own.put(rejectionOf(other));
+  if (closest) {
+    retype(graph, graph.label(reshape(graph, graph.label(closest.id), fragments)), type);
+  } else {
+    own.put(span);
+    addEvent(graph, span);
   }
-  return graph.label(span.id).id;
+  const target = graph.label((closest ?? span).id).id;
+  for (const { name, default: value } of graph.schema.attributesOf(type)) {
+    if (value && !own.referrers(target).some((item) => item.type === name))
+      own.put({ kind: "attribute", id: newId(), type: name, target, value });
+  }
+  return target;
 }
 
 /** @param {Graph} graph @param {Label} label @param {Extent[]} fragments */
@@ -106,12 +126,14 @@ export function retype(graph, label, type) {
 }
 
 /**
- * Link two labels, accepting them if they are suggestions.
- * @param {Graph} graph @param {LinkChoice} choice @param {Provenance} [made]
+ * Link two labels, accepting them if they are suggestions. This corrects another link that was
+ * suggested between them.
+ * @param {Graph} graph @param {LinkChoice} choice @param {Provenance} [made] @returns {string}
  */
-export function addLink(graph, { name, role, ...ends }, made = { id: newId() }) {
+export function addLink(graph, choice, made = { id: newId() }) {
+  const { name, role } = choice;
   const { own, suggestions } = graph;
-  const [source, target] = [claim(graph, ends.source), claim(graph, ends.target)];
+  const [source, target] = [claim(graph, choice.source), claim(graph, choice.target)];
   const type = graph.schema.relations.get(name);
   const existing = () =>
     graph.linksAt(graph.spanOf(target)).find((link) => {
@@ -119,6 +141,13 @@ export function addLink(graph, { name, role, ...ends }, made = { id: newId() }) 
       return link.type === name && (reversed || (link.source === source && link.target === target));
     });
   const twin = existing();
+  const wrong = graph.linksAt(graph.spanOf(target)).filter((link) => {
+    const between = [source, target].every((id) => id === link.source || id === link.target);
+    return !twin && link.suggested && between && referencesOf(link.item).length === 2;
+  });
+  const corrected = made.origin ? undefined : wrong.shift();
+  for (const link of wrong) remove(graph, link);
+  if (corrected) return relink(graph, corrected, { ...choice, source, target });
   if (twin) accept(graph, twin.item.id);
   else if (role) addRole(graph, source, name, target);
   else if (type?.symmetric && type.transitive) {
@@ -138,7 +167,8 @@ export function addLink(graph, { name, role, ...ends }, made = { id: newId() }) 
   return existing()?.id ?? target;
 }
 
-/** Change a link's type or ends. @param {Graph} graph @param {Link} link @param {LinkChoice} choice */
+/** Change a link's type or ends. @param {Graph} graph @param {Link} link @param {LinkChoice} choice
+ * @returns {string} */
 export function relink(graph, link, choice) {
   const { own, schema } = graph;
   const { item } = link;
@@ -161,13 +191,16 @@ export function relink(graph, link, choice) {
     }
   }
   remove(graph, link);
-  const corrected = item.kind !== "role" && own.get(item.id)?.kind === "rejection";
   const { id, model, confidence } = item;
-  return addLink(
+  const turnedDown = () => own.get(id)?.kind === "rejection";
+  const inherits = item.kind !== "role" && turnedDown();
+  const made = addLink(
     graph,
     choice,
-    corrected ? { id, model, confidence, origin: "corrected" } : undefined,
+    inherits ? { id, model, confidence, origin: "corrected" } : undefined,
   );
+  if (turnedDown()) own.put(approvalOf(item, "corrected"));
+  return made;
 }
 
 /** Delete a thing, or reject it if it is a suggestion. @param {Graph} graph @param {Thing} thing */
@@ -185,10 +218,15 @@ export function remove(graph, thing) {
   } else if (thing.suggested) {
     own.put(rejectionOf(item));
   } else if (item.kind === "event") {
-    revise(own, {
+    own.put({
       ...item,
       arguments: item.arguments?.filter((role) => [item.id, ...role].join(" ") !== thing.id),
     });
+    for (const role of graph.suggestions.around(graph.spanOf(item.id))) {
+      if (role.kind !== "role" || role.type !== thing.type || thing.kind !== "link") continue;
+      const ends = [role.source, role.target].map((id) => graph.suggestions.resolve(id));
+      if (ends[0] === thing.source && ends[1] === thing.target) own.put(rejectionOf(role));
+    }
   } else if (item.kind === "equivalence") {
     const chain = graph.inOrder(item.members);
     const cut = chain.indexOf(thing.id.split(" ")[1]);
@@ -223,6 +261,11 @@ export function discard(own, id) {
 /** @param {Item} item @returns {Entry} */
 export function rejectionOf({ id, type, model, confidence }) {
   return { kind: "rejection", id, type, model, confidence };
+}
+
+/** @param {Item} item @param {Origin} origin @returns {Entry} */
+function approvalOf({ id, type, model, confidence }, origin) {
+  return { kind: "approval", id, type, origin, model, confidence };
 }
 
 /** @param {Graph} graph @param {Span} span */

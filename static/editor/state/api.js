@@ -29,11 +29,11 @@ export class Api {
    * GET, or POST when there is data.
    * @param {number} id @param {string} [action] @param {object} [data] @returns {Promise<any>}
    */
-  async request(id, action, data) {
+  async request(id, action, data, query = "") {
     const body = data && JSON.stringify(data);
     let response, answer;
     try {
-      response = await fetch(`/api/v1/documents/${id}/${action ? `${action}/` : ""}`, {
+      response = await fetch(`/api/v1/documents/${id}/${action ? `${action}/` : ""}${query}`, {
         method: body ? "POST" : "GET",
         body,
         headers: {

@@ -1,7 +1,8 @@
 // Things in words, for the drawing, the list, tooltips and screen readers.
 /** @import { Graph } from "./graph.js" */
 /** @import { Detail, Thing } from "./types.js" */
-import { isSymmetric, titleOf, typeOf } from "./schema.js";
+import { compareSpans, referencesOf } from "./entries.js";
+import { isSymmetric, plainType, titleOf, typeOf } from "./schema.js";
 import { shorten } from "./text.js";
 
 /** @param {number} number @param {string} noun */
@@ -36,6 +37,28 @@ export function wordsOf(graph, thing) {
   return `${quoteOf(graph, thing.source, 40)} ${arrow} ${quoteOf(graph, thing.target, 40)}`;
 }
 
+/**
+ * The rejected suggestions, in reading order. They are not things: nothing draws or focuses them.
+ * @param {Graph} graph
+ */
+export function rejectionsOf(graph) {
+  const { schema, text } = graph;
+  const described = graph.suggestions.rejected().map((item) => {
+    const spans = item.kind === "span" ? [item] : referencesOf(item).map((id) => graph.spanOf(id));
+    const isLabel = item.kind === "span" || item.kind === "event";
+    const types = isLabel ? schema.spans : item.kind === "role" ? schema.roles : schema.relations;
+    const words = spans.map(({ fragments }) => shorten(text.quote(fragments), 40)).join(" → ");
+    return {
+      id: item.id,
+      span: spans[0],
+      isLabel,
+      type: types.get(item.type) ?? plainType(item.type),
+      words,
+    };
+  });
+  return described.sort((a, b) => compareSpans(a.span, b.span));
+}
+
 /** @param {Graph} graph @param {Thing} thing */
 export function nameOf(graph, thing) {
   return thing.kind === "detail" ? thing.item.kind : titleOf(typeOf(graph, thing));
@@ -44,8 +67,12 @@ export function nameOf(graph, thing) {
 /** @param {Thing} thing */
 export function originOf(thing) {
   const { item, suggested } = thing;
-  const from = item.model ? `model ${item.model}` : "an import";
-  if (suggested) return [`Suggested by ${from}`, confidenceOf(thing)].filter(Boolean).join(", ");
+  const from = item.model ? `model ${item.model}` : "a suggestion";
+  if (suggested) {
+    const known = confidenceOf(thing) ? "earlier labels" : "the term list";
+    const by = item.model ? from : item.origin === "suggested" ? known : "an import";
+    return [`Suggested by ${by}`, confidenceOf(thing)].filter(Boolean).join(", ");
+  }
   if (item.origin === "corrected") return `Corrected from ${from}`;
   if (item.origin?.endsWith("accepted")) return `Accepted from ${from}`;
   return item.origin === "imported" ? "Imported" : "By hand";

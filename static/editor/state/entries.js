@@ -48,6 +48,12 @@ export function repoint(entry, rename) {
   return ends.length ? { ...entry, target: ends[0] } : entry;
 }
 
+/** Whether an entry marks something, and is not only a decision. @param {Entry | null} entry
+ * @returns {entry is Item} */
+export function isItem(entry) {
+  return entry !== null && entry.kind !== "rejection" && entry.kind !== "approval";
+}
+
 /** @param {Entry} entry @returns {entry is Detail} */
 export function isDetail(entry) {
   return entry.kind === "attribute" || entry.kind === "reference" || entry.kind === "note";
@@ -71,6 +77,17 @@ export function wasSuggested({ origin }) {
 /** @param {Span} span @returns {Extent} */
 export function extentOf({ fragments }) {
   return fragments.reduce((a, b) => [Math.min(a[0], b[0]), Math.max(a[1], b[1])]);
+}
+
+/** The share of what either extent covers that both do. @param {Extent} a @param {Extent} b */
+export function sharedPart(a, b) {
+  const both = Math.min(a[1], b[1]) - Math.max(a[0], b[0]);
+  return both > 0 ? both / (Math.max(a[1], b[1]) - Math.min(a[0], b[0])) : 0;
+}
+
+/** @param {Span} a @param {Span} b */
+export function overlap(a, b) {
+  return a.fragments.some((one) => b.fragments.some((other) => sharedPart(one, other)));
 }
 
 /** Reading order, with an outer span before those inside it. @param {Span} a @param {Span} b */
@@ -151,10 +168,10 @@ export class AnnotationSet {
     return this.entries.get(id) ?? null;
   }
 
-  /** Like `get`, but a rejection counts as nothing. @param {string} id */
+  /** Like `get`, but a bare decision counts as nothing. @param {string} id */
   item(id) {
     const entry = this.get(id);
-    return entry?.kind === "rejection" ? null : entry;
+    return isItem(entry) ? entry : null;
   }
 
   /** @param {Entry} entry */
@@ -169,7 +186,7 @@ export class AnnotationSet {
     if (old) for (const key of this.#keys(old)) this.#index.get(key)?.delete(old);
     if (entry) this.entries.set(id, entry);
     else this.entries.delete(id);
-    if (!entry || entry.kind === "rejection") return;
+    if (!isItem(entry)) return;
     for (const key of this.#keys(entry)) {
       this.#index.set(key, (this.#index.get(key) ?? new Set()).add(entry));
     }

@@ -60,6 +60,20 @@ export class Graph {
     return [...this.own.spansAt(extent), ...open].sort(compareSpans);
   }
 
+  /** Where a span's words stand as whole words, in code points. @param {Span} span */
+  occurrencesOf({ fragments }) {
+    const { text } = this;
+    return text.occurrences(text.quote(fragments)).map((extent) => text.toPoints(extent));
+  }
+
+  /** A span, and all others on exactly the same words. @param {Span} span */
+  spansOnPhrase(span) {
+    const found = [span.fragments[0], ...this.occurrencesOf(span)].flatMap((extent) =>
+      this.spansAt(extent).filter(({ fragments }) => String(fragments) === String(extent)),
+    );
+    return [...new Map(found.map((other) => [other.id, other])).values()];
+  }
+
   /** One label for each event on a span, or else one for the span. @param {Span} span */
   labelsOn(span) {
     const events = this.#around(span, "event").filter((item) => isEventOn(item, span.id));

@@ -30,11 +30,14 @@ export class Library {
     return session;
   }
 
-  /** @param {number} id @returns {Promise<Session>} */
-  async load(id) {
+  /** Fetching `ahead` keeps the worker free for open documents. @param {number} id
+   * @returns {Promise<Session>} */
+  async load(id, ahead = false) {
     const known = this.sessions.get(id) ?? this.#loading.get(id);
     if (known) return known;
-    const loading = this.api.request(id).then((data) => this.add(data));
+    const loading = this.api
+      .request(id, "", undefined, ahead ? "?ahead" : "")
+      .then((data) => this.add(data));
     this.#loading.set(id, loading);
     return loading.finally(() => this.#loading.delete(id));
   }
@@ -50,7 +53,7 @@ export class Library {
       this.#histories.set(data.id, { done, undone });
     }
     return Promise.allSettled([
-      ...[next, nextToDo].map((other) => other && this.load(other)),
+      ...[next, nextToDo].map((other) => other && this.load(other, true)),
       this.recover(),
     ]);
   }

@@ -1,6 +1,6 @@
 // The schema, and what it says about the things in a document.
 /** @import { Graph } from "./graph.js" */
-/** @import { DrawnType, Ends, Label, Link, LinkChoice, RelationType, SchemaData, Thing } from "./types.js" */
+/** @import { DrawnType, Ends, Item, Label, Link, LinkChoice, RelationType, SchemaData, Thing } from "./types.js" */
 import { extentOf, roleName } from "./entries.js";
 
 /** An empty list takes every name. @param {string[]} names @param {string} name */
@@ -52,6 +52,30 @@ export class Schema {
   /** The declared name of a stored role, which may carry a repeat's number. @param {string} role */
   roleName(role) {
     return this.roles.has(role) ? role : roleName(role);
+  }
+
+  /** Whether a link of this type may join spans of these. @param {Item["kind"]} kind
+   * @param {string} type @param {string} from @param {string} to */
+  allowsLink(kind, type, from, to) {
+    if (kind === "role" || kind === "event") {
+      const role = this.spans.get(from)?.roles.find(({ name }) => name === type);
+      return Boolean(role && admits(role.allowed, to));
+    }
+    const relation = this.relations.get(type);
+    return Boolean(relation && allows(relation, from, to));
+  }
+
+  /** Whether one type may lie in, equal or cross another. @param {string} type @param {string} other
+   * @param {string} way */
+  allowsOverlap(type, other, way) {
+    return (
+      !this.overlaps.length ||
+      this.overlaps.some(
+        ({ ends, ways }) =>
+          admits(ways, way) &&
+          (fit(ends, type, other) || (way !== "contain" && fit(ends, other, type))),
+      )
+    );
   }
 
   /** @param {string} type */
@@ -136,13 +160,8 @@ export function problemOf(graph, thing) {
   }
   const [from, to] = [graph.label(thing.source).type, graph.label(thing.target).type];
   const forbidden = `The schema does not allow ${thing.type} from ${from} to ${to}.`;
-  if (isRole(thing)) {
-    const role = schema.spans.get(from)?.roles.find(({ name }) => name === thing.type);
-    return role && admits(role.allowed, to) ? "" : forbidden;
-  }
-  const type = schema.relations.get(thing.type);
-  if (!type) return unknown;
-  return allows(type, from, to) ? "" : forbidden;
+  if (!isRole(thing) && !schema.relations.has(thing.type)) return unknown;
+  return schema.allowsLink(thing.item.kind, thing.type, from, to) ? "" : forbidden;
 }
 
 /**
@@ -150,20 +169,14 @@ export function problemOf(graph, thing) {
  * nested spans, only the inner one is at fault. @param {Graph} graph @param {Label} label
  */
 function overlapProblem(graph, { item, span }) {
-  const { overlaps } = graph.schema;
-  if (!overlaps.length || item.kind === "event") return "";
+  if (!graph.schema.overlaps.length || item.kind === "event") return "";
   const [start, end] = extentOf(span);
   for (const other of graph.own.spansAt([start, end])) {
     const [from, to] = extentOf(other);
     const [inside, around] = [from <= start && end <= to, start <= from && to <= end];
     if (other.id === span.id || from >= end || to <= start || (around && !inside)) continue;
     const way = around ? "equal" : inside ? "contain" : "cross";
-    const allowed = overlaps.some(
-      ({ ends, ways }) =>
-        admits(ways, way) &&
-        (fit(ends, span.type, other.type) ||
-          (way !== "contain" && fit(ends, other.type, span.type))),
-    );
+    const allowed = graph.schema.allowsOverlap(span.type, other.type, way);
     if (!allowed && graph.labelsOn(other)[0].item.kind === "span")
       return `The schema does not allow ${span.type} to overlap ${other.type} in this way.`;
   }

@@ -8,6 +8,7 @@ import {
   InvalidEdit,
   invert,
   isDetail,
+  isItem,
   newId,
   referencesOf,
 } from "./entries.js";
@@ -27,6 +28,10 @@ export class Session {
   version = 0;
   /** @type {ReturnType<typeof clashesOf> | null} */
   clashes = null;
+  /** Suggestions that have arrived, and are not shown yet. @type {Suggestions | null} */
+  incoming = null;
+  /** How many edits have made or changed a span since its links were last asked for. */
+  spanEdits = 0;
   /** @type {Entry[]} */
   #saved = [];
 
@@ -36,7 +41,7 @@ export class Session {
     this.api = api;
     this.onChange = onChange;
     this.graph = new Graph(new DocumentText(data.text), schema, new AnnotationSet(data.entries));
-    this.graph.suggestions = new Suggestions(data.suggestions.items, this.graph.own, schema);
+    this.graph.suggestions = this.#read(data.suggestions);
     this.outbox = new Outbox(api, data, (answer) => this.#answered(answer));
     this.#replay();
     if (this.outbox.queue.length) this.outbox.send();
@@ -129,14 +134,35 @@ export class Session {
     const data = await this.api.request(this.data.id);
     this.#offer(data.suggestions);
     if (this.outbox.queue.length || data.revision < this.outbox.revision) return this.onChange();
-    this.data = data;
+    this.data = { ...data, suggestions: this.data.suggestions };
     this.outbox.revision = data.revision;
     this.#answered(data);
   }
 
-  async pollSuggestions() {
-    this.#offer(await this.api.request(this.data.id, "suggestions"));
+  /** The server leaves out the items of a version that it is told we have. */
+  async pollSuggestions(ahead = false) {
+    const known = this.data.suggestions;
+    const query = [known.model && `model=${known.model}`, ahead && "ahead"].filter(Boolean);
+    this.spanEdits = 0;
+    const suffix = query.length ? `?${query.join("&")}` : "";
+    const answer = await this.api.request(this.data.id, "suggestions", undefined, suffix);
+    this.#offer({ ...known, ...answer });
     this.onChange();
+  }
+
+  /** Show the incoming suggestions, and keep those that were shown in their place. */
+  swapSuggestions() {
+    if (!this.incoming) return;
+    [this.graph.suggestions, this.incoming] = [this.incoming, this.graph.suggestions];
+    this.version++;
+  }
+
+  /** Whether an incoming suggestion is open and not shown. */
+  get holdsNews() {
+    const { incoming, graph } = this;
+    for (const id of incoming?.all.entries.keys() ?? [])
+      if (!graph.suggestions.all.get(id) && incoming?.pending(id)) return true;
+    return false;
   }
 
   /** @param {boolean} replaceGold */
@@ -154,18 +180,27 @@ export class Session {
 
   /** @param {SuggestionsData} suggestions */
   #offer(suggestions) {
-    const changed =
-      JSON.stringify(suggestions.items) !== JSON.stringify(this.data.suggestions.items);
-    this.data.suggestions = suggestions;
-    if (!changed) return;
-    this.graph.suggestions = new Suggestions(suggestions.items, this.graph.own, this.graph.schema);
-    this.version++;
+    const old = this.data.suggestions;
+    const { state, message, model } = suggestions;
+    // One version's suggestions serve until the next one's are made.
+    const now =
+      state === "waiting" && !model && old.model ? { ...old, state, message } : suggestions;
+    this.data.suggestions = now;
+    /** @param {"items" | "links" | "model"} part */
+    const differs = (part) =>
+      now[part] !== old[part] && JSON.stringify(now[part]) !== JSON.stringify(old[part]);
+    if (differs("model") || differs("links") || differs("items")) this.incoming = this.#read(now);
+  }
+
+  /** @param {SuggestionsData} suggestions */
+  #read(suggestions) {
+    return new Suggestions(suggestions.items, this.graph.own, this.graph.schema, suggestions);
   }
 
   /** @param {Entry} entry */
   #hasType(entry) {
     const { spans, relations } = this.graph.schema;
-    if (entry.kind === "rejection" || isDetail(entry)) return true;
+    if (!isItem(entry) || isDetail(entry)) return true;
     return (entry.kind === "span" || entry.kind === "event" ? spans : relations).has(entry.type);
   }
 
@@ -176,9 +211,7 @@ export class Session {
   #rejectUncovered(operations) {
     const { graph } = this;
     const { own, suggestions } = graph;
-    const old = operations.flatMap(({ before }) =>
-      before && before.kind !== "rejection" ? before : [],
-    );
+    const old = operations.flatMap(({ before }) => (isItem(before) ? before : []));
     if (!old.length || !suggestions.all.entries.size) return [];
     own.apply(invert(operations), graph.text.points);
     const spans = old
@@ -186,7 +219,7 @@ export class Session {
       .map((id) => graph.spanOf(id));
     const closed = [...new Set(spans)]
       .flatMap((span) => suggestions.around(span))
-      .filter(({ id }) => !suggestions.pending(id));
+      .filter(({ id }) => suggestions.isAnswered(id));
     own.apply(operations, graph.text.points);
     return own.record(() => {
       for (const item of closed) if (suggestions.pending(item.id)) own.put(rejectionOf(item));
@@ -196,6 +229,10 @@ export class Session {
   /** @param {Operation[]} operations */
   #save(operations) {
     this.data.finished = false;
+    const made = operations.some(
+      ({ after }) => after?.kind === "span" && !after.origin?.endsWith("accepted"),
+    );
+    if (made && this.data.suggestions.model) this.spanEdits++;
     this.outbox.add({ id: newId(), operations, context: contextOf(this.graph.own, operations) });
     if (this.clashes) this.clashes = clashesOf(this.#saved, this.outbox.queue);
     this.#changed();

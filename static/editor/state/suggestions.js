@@ -1,28 +1,68 @@
 /** @import { Schema } from "./schema.js" */
-/** @import { EventItem, Item, Span } from "./types.js" */
-import { AnnotationSet, isDetail, isEventOn, referencesOf, repoint, sameSpan } from "./entries.js";
+/** @import { EventItem, Extras, Item, Span } from "./types.js" */
+import {
+  AnnotationSet,
+  extentOf,
+  isDetail,
+  isEventOn,
+  overlap,
+  referencesOf,
+  repoint,
+  sameSpan,
+} from "./entries.js";
 
 /** Which of a document's suggestions are still open, given a person's own set. */
 export class Suggestions {
-  /** @param {Item[]} items @param {AnnotationSet} own @param {Schema} schema */
-  constructor(items, own, schema) {
+  /** While this is off, a suggestion that only gives way to the person's work counts as open. */
+  #yielding = true;
+
+  /** @param {Item[]} items @param {AnnotationSet} own @param {Schema} schema @param {Extras} extras */
+  constructor(items, own, schema, { model = null, hints = {}, links = {} } = {}) {
     this.own = own;
     this.schema = schema;
+    this.model = model;
+    this.hints = hints;
+    this.linkHints = [...(hints.links ?? []), ...(links.hints ?? [])];
     this.all = new AnnotationSet(items);
     for (const item of items) if (item.kind === "event") this.#splitRoles(item);
+    for (const id of links.replaced ?? []) this.all.set(id, null);
+    for (const item of links.items ?? []) this.all.put(item);
   }
 
   /** An undecided suggestion, with its ends moved onto the person's own items. @param {string} id */
   pending(id) {
-    const item = this.own.get(id) ? null : this.#mapped(id);
-    if (!item || this.twin(item)) return null;
-    // What it hangs on may have been corrected into something that cannot carry it.
-    if (item.kind === "event" && this.own.item(item.trigger)) {
-      if (this.own.item(item.trigger)?.type !== this.all.item(item.trigger)?.type) return null;
-    }
-    if (item.kind === "role" && this.own.item(item.source)?.kind === "span") return null;
-    if (isDetail(item) && this.own.item(item.target)?.kind === "equivalence") return null;
-    return item;
+    return this.own.get(id) ? null : this.#offered(id);
+  }
+
+  /** Whether a suggestion is closed for good, and not only while something is in its way.
+   * @param {string} id */
+  isAnswered(id) {
+    this.#yielding = false;
+    const open = this.pending(id);
+    this.#yielding = true;
+    return !open;
+  }
+
+  /** The suggestions that only a rejection keeps from being open. */
+  rejected(ids = [...this.all.entries.keys()]) {
+    return ids.flatMap((id) => (this.own.get(id)?.kind === "rejection" && this.#offered(id)) || []);
+  }
+
+  /**
+   * Whether marking one span says that another is wrong. Of spans that overlap, both can stand
+   * only where one holds the other and their types are ones that nest: in the gold that the model
+   * learned from or, with no model, by the schema.
+   * @param {Span} span @param {Span} other
+   */
+  replaces(span, other) {
+    if (!overlap(span, other)) return false;
+    const [a, b] = [extentOf(span), extentOf(other)];
+    const [holds, held] = [a[0] <= b[0] && b[1] <= a[1], b[0] <= a[0] && a[1] <= b[1]];
+    if (span.type === other.type || holds === held) return true;
+    const [outer, inner] = holds ? [span.type, other.type] : [other.type, span.type];
+    const { nestings } = this.hints;
+    if (nestings) return !nestings.some((types) => types[0] === outer && types[1] === inner);
+    return !this.schema.allowsOverlap(inner, outer, "contain");
   }
 
   /** The id that stands for a suggestion now; null if it was turned down. @param {string} id
@@ -74,6 +114,49 @@ export class Suggestions {
       }
       return ends.every((id, index) => id === theirs[index]) && wording(item) === wording(other);
     });
+  }
+
+  /** @param {string} id */
+  #offered(id) {
+    const item = this.#mapped(id);
+    if (!item || this.twin(item) || (this.#yielding && this.#yields(item))) return null;
+    // What it hangs on may have been corrected into something that cannot carry it.
+    if (item.kind === "event" && this.own.item(item.trigger)) {
+      if (this.own.item(item.trigger)?.type !== this.all.item(item.trigger)?.type) return null;
+    }
+    if (item.kind === "role" && this.own.item(item.source)?.kind === "span") return null;
+    if (isDetail(item) && this.own.item(item.target)?.kind === "equivalence") return null;
+    return item;
+  }
+
+  /** Whether the person's work speaks against a guess. What was imported is theirs to judge.
+   * @param {Item} item */
+  #yields(item) {
+    const { own, all } = this;
+    if (item.origin !== "suggested" || item.kind === "event" || isDetail(item)) return false;
+    if (item.kind === "span") {
+      return own.spansAt(extentOf(item)).some((span) => {
+        const first = all.item(span.id);
+        const offeredTogether = first?.kind === "span" && overlap(first, item);
+        return !offeredTogether && this.replaces(span, item);
+      });
+    }
+    const ends = referencesOf(item);
+    const [source, target] = ends.map((id) => own.item(id));
+    if (!source && !target) return false;
+    const [from, to] = ends.map((id) => (own.item(id) ?? all.item(id))?.type ?? "");
+    if (!this.schema.allowsLink(item.kind, item.type, from, to)) return true;
+    // A model gives two spans one link at most, so any link between them answers it.
+    return ends.length === 2 && (this.#links(ends[0], ends[1]) || this.#links(ends[1], ends[0]));
+  }
+
+  /** @param {string} source @param {string} target */
+  #links(source, target) {
+    return this.own
+      .referrers(target)
+      .some((item) =>
+        item.kind === "event" ? item.id === source : referencesOf(item).includes(source),
+      );
   }
 
   /** @param {string} id */

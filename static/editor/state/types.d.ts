@@ -53,6 +53,10 @@ export interface Note extends Typed {
 export interface Rejection extends Typed {
   kind: "rejection";
 }
+/** The decision on a suggested role that was taken, since the role itself is part of its event. */
+export interface Approval extends Typed {
+  kind: "approval";
+}
 /** One argument of a suggested event, decided on its own. It is never stored. */
 export interface SuggestedRole extends Typed {
   kind: "role";
@@ -61,7 +65,7 @@ export interface SuggestedRole extends Typed {
 }
 export type Detail = Attribute | Reference | Note;
 export type Item = Span | Relation | EventItem | Equivalence | Detail | SuggestedRole;
-export type Entry = Item | Rejection;
+export type Entry = Item | Rejection | Approval;
 
 export interface Operation {
   id: string;
@@ -148,7 +152,18 @@ export interface LinkChoice extends DrawnType {
   target: string;
 }
 
-export interface SuggestionsData {
+/** A start, an end, a type and a confidence. */
+export type SpanHint = [number, number, string, number];
+/** A source's start and end, a target's, and the likeliest type of a link between them. */
+export type LinkHint = [number, number, number, number, string];
+/** What comes with a model's suggestions. */
+export interface Extras {
+  model?: number | null;
+  hints?: { spans?: SpanHint[]; links?: LinkHint[]; nestings?: [string, string][] | null };
+  /** For the spans that the person added or fixed. */
+  links?: { items?: Item[]; replaced?: string[]; hints?: LinkHint[] };
+}
+export interface SuggestionsData extends Extras {
   state: "waiting" | "ready" | "unavailable";
   message: string;
   items: Item[];

@@ -1,16 +1,11 @@
 // The bars above and below the text.
 /** @import { Editor } from "../editor.js" */
 import { COMMANDS } from "../input/commands.js";
-import { count, nameOf, originOf, wordsOf } from "../state/describe.js";
+import { nameOf, originOf, wordsOf } from "../state/describe.js";
 import { problemOf, titleOf, typeOf } from "../state/schema.js";
 import { shorten } from "../state/text.js";
 import { keyCaps } from "./dialogs.js";
 import { byId, fill, h, setText } from "./dom.js";
-
-const SHORTEST_POLL = 40;
-const LONGEST_POLL = 5000;
-/** Few enough to count between two key presses. */
-const COUNTED_AT_ONCE = 400;
 
 /** Drawn before the text, whose room it decides. @param {Editor} editor */
 export function drawPalette(editor) {
@@ -64,54 +59,6 @@ export function toolbar(editor) {
     );
     byId("notice").hidden = !data.notice;
     setText(byId("notice"), data.notice);
-  };
-}
-
-/** How many suggestions are open, or why there are none. Asks again while a worker is at it.
- * @param {Editor} editor */
-export function suggestionStatus(editor) {
-  let [shown, timer, waited] = ["", 0, 0];
-  let polled = editor.session;
-  return async () => {
-    const { session } = editor;
-    const { state, message, items } = session.data.suggestions;
-    if (session !== polled || state !== "waiting") {
-      clearTimeout(timer);
-      [polled, timer, waited] = [session, 0, 0];
-    }
-    if (state === "waiting" && !timer) {
-      // A warm worker answers in a blink, and a first training takes a while.
-      const wait = Math.min(LONGEST_POLL, Math.max(SHORTEST_POLL, waited / 6));
-      waited += wait;
-      timer = setTimeout(async () => {
-        await session.pollSuggestions().catch(() => {});
-        if (session === polled) timer = 0;
-        editor.render();
-      }, wait);
-    }
-
-    const signature = String([session.data.id, session.version, state, message]);
-    if (signature === shown) return;
-    shown = signature;
-    const ids = [...session.graph.suggestions.all.entries.keys()];
-    let open = 0;
-    for (let at = 0; at < ids.length; at += COUNTED_AT_ONCE) {
-      if (at) await new Promise((resume) => setTimeout(resume));
-      if (signature !== shown) return;
-      open += session.graph.undecided(ids.slice(at, at + COUNTED_AT_ONCE)).length;
-    }
-    let text = items.length ? "All suggestions decided" : "No suggestions for this text";
-    if (open) text = count(open, "suggestion");
-    else if (state === "waiting") text = message || "Waiting for suggestions…";
-    else if (state === "unavailable" && !items.length) text = message;
-    const element = byId("suggestion-status");
-    setText(element, text);
-    element.title = message;
-    element.dataset.state = state;
-    byId("suggestion-actions").hidden = !open;
-    byId("models-link").hidden =
-      state !== "unavailable" || session.data.status === "gold" || !editor.project.models_url;
-    byId("models-link").setAttribute("href", editor.project.models_url ?? "");
   };
 }
 

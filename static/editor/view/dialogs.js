@@ -54,6 +54,7 @@ const CAPS = {
   ArrowUp: "↑",
   ArrowDown: "↓",
   Escape: "Esc",
+  " ": "Space",
   Delete: "Del",
   ...(MAC && { Ctrl: "⌘", Alt: "⌥" }),
 };

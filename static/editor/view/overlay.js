@@ -1,6 +1,8 @@
 /** @import { Editor } from "../editor.js" */
 /** @import { Extent, Link, Thing } from "../state/types.js" */
+import { certaintyOf } from "../state/deciding.js";
 import { byId, fill, h, size, svg } from "./dom.js";
+import { threshold } from "./suggestion-bar.js";
 
 /** Paint ranges of text without touching their elements. @param {string} name @param {Range[]} ranges */
 export function highlight(name, ranges) {
@@ -17,6 +19,7 @@ export class Overlay {
   #lit = [];
   #handles = byId("handles");
   #guides = byId("guides");
+  #confidence = byId("confidence");
   #placed = "";
 
   /** @param {Editor} editor */
@@ -45,7 +48,8 @@ export class Overlay {
 
   draw() {
     const { graph, sheet, thing, selection, aim } = this.editor;
-    for (const element of this.#lit.splice(0)) element.classList.remove("lit", "focused", "unfit");
+    for (const element of this.#lit.splice(0))
+      element.classList.remove("lit", "focused", "unfit", "under");
     /** @param {string} id @param {string} name */
     const mark = (id, name) => {
       for (const element of this.elementsOf(id)) {
@@ -77,9 +81,23 @@ export class Overlay {
         this.#lit.push(element);
       }
     }
+    if (this.#confidence.matches(":hover, :focus-within")) this.#fadeUnder(threshold());
+    const { marked } = this.editor;
+    highlight("marked", marked ? sheet.ranges(marked) : []);
     const extent = this.preview ?? selection;
     highlight("selected", extent ? sheet.ranges(extent) : []);
     this.#placeHandles(aim || this.preview ? null : thing);
+  }
+
+  /** Show what accepting by confidence would leave. @param {number} least */
+  #fadeUnder(least) {
+    const { graph, sheet } = this.editor;
+    for (const element of sheet.element.querySelectorAll(".suggested")) {
+      const thing = graph.thing(element.getAttribute("data-id") ?? "");
+      if (!thing?.suggested || certaintyOf(graph, thing.item) >= least) continue;
+      element.classList.add("under");
+      this.#lit.push(element);
+    }
   }
 
   /** Draw the whole way of links that otherwise show only at their ends. @param {Link[]} links */

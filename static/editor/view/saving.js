@@ -112,6 +112,7 @@ function entryText(session, set, id) {
   const entry = set.get(id);
   if (!entry) return "Deleted";
   if (entry.kind === "rejection") return `Rejected ${entry.type}`;
+  if (entry.kind === "approval") return `${entry.type}, ${entry.origin}`;
   if (entry.kind === "span")
     return `${entry.type} “${shorten(session.graph.text.quote(entry.fragments), 60)}”`;
   const ends = referencesOf(entry).map((end) => {

@@ -124,6 +124,13 @@ export class Sheet {
     this.draw();
   }
 
+  /** @param {number} distance */
+  scrollBy(distance) {
+    if (!distance) return;
+    this.#scrollTo(this.element.scrollTop + distance);
+    this.draw();
+  }
+
   /** The rows that exist, in order. */
   get rows() {
     return [...this.#views].sort((a, b) => a[0] - b[0]).flatMap(([, view]) => view.rows);

@@ -1,8 +1,10 @@
 /** @import { Editor } from "../editor.js" */
 /** @import { Graph } from "../state/graph.js" */
 /** @import { Thing } from "../state/types.js" */
-import { confidenceOf, nameOf, wordsOf } from "../state/describe.js";
-import { problemOf, typeOf } from "../state/schema.js";
+import { restore } from "../state/deciding.js";
+import { confidenceOf, nameOf, rejectionsOf, wordsOf } from "../state/describe.js";
+import { extentOf } from "../state/entries.js";
+import { problemOf, titleOf, typeOf } from "../state/schema.js";
 import { byId, fill, h } from "./dom.js";
 
 const SETTING = "glossator:sidebar";
@@ -41,6 +43,8 @@ function arrange(tab) {
   }
 }
 
+/** @typedef {[key: string, searched: string, make: () => HTMLElement]} Listed */
+
 const PAGE = 40;
 /** @type {Record<string, (thing: Thing, graph: Graph) => boolean>} */
 const KINDS = {
@@ -72,14 +76,11 @@ export function annotationList(editor) {
       const words = query.value.toLowerCase().split(/\s+/);
       const old = rows;
       rows = new Map();
-      for (const thing of graph.walk(0)) {
-        if (!KINDS[kind.value](thing, graph)) continue;
-        const [name, text] = [nameOf(graph, thing), wordsOf(graph, thing)];
-        if (!words.every((word) => `${thing.type} ${name} ${text}`.toLowerCase().includes(word)))
-          continue;
-        const extra = thing.suggested ? confidenceOf(thing) || "suggested" : "";
-        const key = JSON.stringify([thing.id, name, text, extra]);
-        rows.set(key, old.get(key) ?? rowOf(thing, name, text, extra));
+      for (const [key, searched, make] of kind.value === "rejected"
+        ? rejections(graph)
+        : things(graph)) {
+        if (!words.every((word) => searched.toLowerCase().includes(word))) continue;
+        rows.set(key, old.get(key) ?? make());
         if (rows.size >= limit) break;
       }
       for (const [key, row] of old) if (!rows.has(key)) row.remove();
@@ -96,6 +97,48 @@ export function annotationList(editor) {
       const current = row.dataset.item === editor.focusId;
       if (current && !row.ariaCurrent) row.scrollIntoView({ block: "nearest" });
       row.ariaCurrent = current ? "true" : null;
+    }
+  }
+
+  /** @param {Graph} graph @returns {Generator<Listed>} */
+  function* things(graph) {
+    for (const thing of graph.walk(0)) {
+      if (!KINDS[kind.value](thing, graph)) continue;
+      const [name, text] = [nameOf(graph, thing), wordsOf(graph, thing)];
+      const extra = thing.suggested ? confidenceOf(thing) || "suggested" : "";
+      const key = JSON.stringify([thing.id, name, text, extra]);
+      yield [key, `${thing.type} ${name} ${text}`, () => rowOf(thing, name, text, extra)];
+    }
+  }
+
+  /** @param {Graph} graph @returns {Generator<Listed>} */
+  function* rejections(graph) {
+    for (const { id, span, isLabel, type, words } of rejectionsOf(graph)) {
+      const show = () => editor.mark(graph.text.toUnits(extentOf(span)));
+      const hide = () => editor.mark(null);
+      const click = () => {
+        editor.sheet.element.focus({ preventScroll: true });
+        hide();
+        if (editor.edit(() => restore(graph, id))) editor.focus(graph.thing(id)?.id ?? "");
+      };
+      const events = { click, mouseenter: show, focus: show, mouseleave: hide, blur: hide };
+      const make = () =>
+        h(
+          "button",
+          { class: "rejected", title: words, ...events },
+          h(
+            "span",
+            { class: `chip ${isLabel ? "suggested" : "link"}`, colour: type.colour },
+            titleOf(type),
+          ),
+          h("span", { class: "words", dir: "auto" }, words),
+          h("span", { class: "muted" }, "Take back"),
+        );
+      yield [
+        JSON.stringify([editor.session.data.id, id, words]),
+        `${titleOf(type)} ${words}`,
+        make,
+      ];
     }
   }
 
