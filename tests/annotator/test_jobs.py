@@ -103,5 +103,5 @@ def test_the_editor_is_told_why_there_are_no_suggestions(project, annotator, doc
     assert suggestions().startswith("waiting: No suggestions: no worker is running")
     jobs.announce_worker("one", ["suggest"])
     assert suggestions() == "waiting: The model is reading this document."
-    runner.run(Job.objects.get().pk)
+    runner.run(Job.objects.get(key__startswith="suggest-").pk)
     assert suggestions().startswith("unavailable: No suggestions: the model failed")
