@@ -52,3 +52,10 @@ def new_site(tmp_path):
     fresh = Site(tmp_path / "site")
     yield fresh
     fresh.stop()
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory):
+    from tests.toy_model import train_into  # It needs Django, which is not set up yet.
+
+    return train_into(tmp_path_factory.mktemp("toy-model"))

@@ -30,6 +30,12 @@ def add_project(documents, schema, gold, guidelines):
     return project.pk, name, list(project.documents.order_by("pk").values_list("pk", flat=True))
 
 
+def add_version(project_id, folder):
+    from tests import toy_model
+
+    toy_model.add_version(Project.objects.get(pk=project_id), folder)
+
+
 def jobs():
     return list(Job.objects.order_by("pk").values("kind", "state", "attempt", "error"))
 

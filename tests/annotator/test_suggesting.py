@@ -1,56 +1,25 @@
 """What a person is offered, with a real model that knows a toy corpus by heart."""
 
-import shutil
-
 import msgspec
 import pytest
-from django.core.files.storage import default_storage
-from msgspec.structs import replace
 
-from annotator.models import Job, ModelVersion, SuggestionSet
+from annotator.models import Job, SuggestionSet
 from annotator.services import importing, projects, training
 from mlcore.documents import Document
 from mlcore.formats import Corpus
 from mlcore.holdout import is_held_out
-from mlcore.options import Options
-from mlcore.presets import PRESETS
-from mlcore.recipes import FastTextRecipe
 from mlcore.suggestions import as_suggestions
-from mlcore.training import train
 from tests.mlcore.marked_text import SCHEMA, toy_corpus, toy_document
+from tests.toy_model import add_version
 from workers import runner
 from workers.loaded_models import model_in
 
 TEXT = toy_document("sodium", "Na", "sand").text
 
 
-@pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    classic, folder = PRESETS["classic"], tmp_path_factory.mktemp("model")
-    schedule = replace(classic.relations.schedule, epochs=1, least_steps=80)
-    relations = replace(classic.relations, schedule=schedule)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(
-            PRESETS, "hasty", replace(classic, vectors=FastTextRecipe(size=8), relations=relations)
-        )
-        options = Options(preset="hasty", spacy_model="blank:en")
-        return folder, train(toy_corpus(), SCHEMA, folder, options)
-
-
 @pytest.fixture
-def go_live(trained):
-    def add_version(project):
-        folder, manifest = trained
-        shutil.copytree(folder, default_storage.path("toy"), dirs_exist_ok=True)
-        version = ModelVersion.objects.create(
-            project=project,
-            number=project.versions.count() + 1,
-            folder="toy",
-            manifest_json=msgspec.json.encode(manifest).decode(),
-        )
-        training.activate(version)
-
-    return add_version
+def go_live(toy_model):
+    return lambda project: add_version(project, toy_model)
 
 
 @pytest.fixture

@@ -213,3 +213,9 @@ test("links for the person's own span are open until it goes or is linked otherw
   edit(remove, graph.thing("gas"));
   assert.ok(!undecided().includes("new"));
 });
+
+test("marking what is suggested rejects the model's other type for those words", () => {
+  const { edit, said } = open({ items: [...SUGGESTED, guess(span("other", "zinc", "Task"))] });
+  edit(addSpan, place("zinc"), "Material");
+  assert.deepEqual([said("zinc"), said("other")], ["accepted Material zinc", "rejection Task"]);
+});

@@ -48,6 +48,7 @@ import { copyLink, finish, travel } from "./workflow.js";
  * @property {string[]} keys
  * @property {string[]} [listed] the keys in the help, if not just the first
  * @property {string} [button] its name in the bar below the text
+ * @property {boolean} [rare] whether that button gives up its room while a suggestion is focused
  * @property {boolean} [anywhere] whether it works while typing in a field
  * @property {boolean} [once] whether holding its keys down must not run it again
  * @property {(editor: Editor) => unknown} [when]
@@ -222,7 +223,7 @@ export const COMMANDS = {
     rejectPhrase: {
       does: "Reject these words everywhere",
       keys: DELETE.map((key) => `Shift+${key}`),
-      button: "Reject all",
+      button: "Reject phrase",
       ...on((thing) => isPhrase(thing) && thing.suggested, rejectEverywhere),
     },
     acceptAbove: {
@@ -296,6 +297,7 @@ export const COMMANDS = {
       does: "Add a fragment",
       keys: ["Shift+f"],
       button: "Fragment",
+      rare: true,
       ...onLabel(askForFragment),
     },
     labelAll: {
@@ -349,6 +351,7 @@ export const COMMANDS = {
       does: "Copy a link to it",
       keys: ["Shift+u"],
       button: "Copy link",
+      rare: true,
       ...on(() => true, copyLink),
     },
     remove: {

@@ -65,15 +65,20 @@ export function addSpan(graph, fragments, type) {
   /** @type {Span} */
   const span = { kind: "span", id: newId(), type, fragments };
   const twin = graph.spansAt(fragments[0]).find((other) => sameSpan(other, span));
-  if (twin) return claim(graph, twin.id);
   const { own, suggestions } = graph;
+  if (twin && own.item(twin.id)) return graph.label(twin.id).id;
   /** @param {Span} other */
   const closeness = (other) => sharedPart(extentOf(other), extentOf(span));
-  const [closest, ...others] = graph
+  const replaced = graph
     .spansAt(extentOf(span))
     .filter((other) => !own.item(other.id) && suggestions.replaces(span, other))
     .sort((a, b) => closeness(b) - closeness(a));
-  for (const other of others) own.put(rejectionOf(other));
+  const closest = twin ?? replaced[0];
+  // Imported spans that overlap were meant to, so taking one says nothing against the others.
+  for (const other of replaced)
+    if (other.id !== closest.id && (!twin || other.origin === "suggested"))
+      own.put(rejectionOf(other));
+  if (twin) return claim(graph, twin.id);
   if (closest) {
     retype(graph, graph.label(reshape(graph, graph.label(closest.id), fragments)), type);
   } else {

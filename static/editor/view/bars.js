@@ -68,7 +68,8 @@ export function actionBar(editor) {
   return () => {
     const { graph, thing, selection, aim, pinned } = editor;
     const offered = Object.entries(COMMANDS).filter(
-      ([, { button, when }]) => button && (!when || when(editor)),
+      ([, { button, rare, when }]) =>
+        button && !(rare && thing?.suggested) && (!when || when(editor)),
     );
     const problem = thing && problemOf(graph, thing);
     let hint = pinned
