@@ -8,5 +8,5 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
-  { files: ["*.js", "tests/editor/**"], languageOptions: { globals: globals.node } },
+  { files: ["*.js", "tests/editor/**", "benchmarks/effort/**"], languageOptions: { globals: globals.node } },
 ];

@@ -5,11 +5,12 @@ import sys
 from argparse import ArgumentParser
 
 from benchmarks.editor import command as editor
+from benchmarks.effort import command as effort
 from benchmarks.models import command as models
 from benchmarks.papers import command as papers
 from mlcore.errors import UserError
 
-BENCHMARKS = {"editor": editor, "models": models, "papers": papers}
+BENCHMARKS = {"editor": editor, "effort": effort, "models": models, "papers": papers}
 
 
 def main() -> None:
