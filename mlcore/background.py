@@ -13,7 +13,7 @@ from typing import Any, cast
 
 from mlcore.errors import UserError
 
-_TICK_SECONDS = 0.5
+_TICK_SECONDS, _SECONDS_TO_END = 0.5, 10
 
 
 def run_in_child(
@@ -45,7 +45,7 @@ def run_in_child(
                 if name in callbacks:
                     callbacks[name](*news)
             progress(*latest["progress"])
-        child.join()
+        child.join(_SECONDS_TO_END)
     except EOFError:
         child.join()
     finally:

@@ -29,7 +29,7 @@ SPANS, RELATIONS, OVERALL = Row("spans"), Row("relations"), Row("overall")
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """The 95% `interval` of F1 is None where too few documents have the row's types."""
+    """The 95% `interval` of F1 is None where the documents are too few to give one."""
 
     counts: Counts
     interval: Interval | None
@@ -59,10 +59,13 @@ def estimates(documents: Sequence[Scores]) -> dict[Row, Estimate]:
     rows = _rows(documents)
     table = _table(documents, rows)
     drawn = _drawn(table)
-    return {
-        row: Estimate(_total(table[:, n]), _interval(_f1(drawn[:, n]), table[:, n], drawn[:, n]))
-        for n, row in enumerate(rows)
-    }
+    found = {}
+    for n, row in enumerate(rows):
+        interval = _interval(_f1(drawn[:, n]), table[:, n], drawn[:, n])
+        # With nothing right, or nothing wrong, every draw agrees. That is no certainty.
+        varies = interval and interval.low < interval.high
+        found[row] = Estimate(_total(table[:, n]), interval if varies else None)
+    return found
 
 
 def differences(new: Sequence[Scores], old: Sequence[Scores]) -> dict[Row, Difference]:
@@ -110,6 +113,8 @@ def _drawn(table: NDArray[np.float64]) -> NDArray[np.float64]:
     """The table's sums over each draw of as many documents, with replacement."""
     count, rows, width = table.shape
     flat, chance = table.reshape(count, rows * width), np.random.default_rng(0)
+    # Sorted, so that the order of the documents plays no part.
+    flat = flat[np.lexsort(flat.T)]
     sums = []
     for _ in range(_DRAWS // _DRAWS_AT_ONCE):
         picks = chance.integers(max(count, 1), size=(_DRAWS_AT_ONCE, count))

@@ -1,7 +1,7 @@
 """Which gold documents are kept back to score a model. A document's text alone decides."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
@@ -29,14 +29,15 @@ def is_held_out(text: str) -> bool:
 
 def held_out_keys(texts: Iterable[str]) -> set[bytes]:
     """The keys of the texts to hold out: some, and never all."""
-    keys = {text_key(text) for text in texts if text.strip()}
-    if len(keys) < 2:
-        raise UserError(
-            "The gold documents need at least two different texts: one to learn from, "
-            "and one to score the model on."
-        )
+    keys = _different_keys(texts)
     chosen = set(filter(_falls_in_share, keys))
     return chosen if chosen and chosen != keys else {min(keys)}
+
+
+def folds_of(texts: Sequence[str], count: int) -> list[int]:
+    """Each text's part, of at most `count` even ones. Copies of a text share theirs."""
+    folds = {key: rank % count for rank, key in enumerate(sorted(_different_keys(texts)))}
+    return [folds.get(text_key(text), 0) for text in texts]
 
 
 def encode_predictions(predictions: Iterable[Prediction]) -> bytes:
@@ -47,6 +48,16 @@ def encode_predictions(predictions: Iterable[Prediction]) -> bytes:
             for document, items in predictions
         }
     )
+
+
+def _different_keys(texts: Iterable[str]) -> set[bytes]:
+    keys = {text_key(text) for text in texts if text.strip()}
+    if len(keys) < 2:
+        raise UserError(
+            "The gold documents need at least two different texts: one to learn from, "
+            "and one to score the model on."
+        )
+    return keys
 
 
 def _falls_in_share(key: bytes) -> bool:

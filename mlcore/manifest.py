@@ -1,6 +1,8 @@
 """A model's folder: its files, and the manifest that describes them and vouches for them."""
 
 import hashlib
+import zipfile
+import zlib
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
@@ -14,6 +16,7 @@ from mlcore.systems import Advanced
 
 FORMAT = 1
 MANIFEST_NAME = "manifest.json"
+UNREADABLE = (OSError, EOFError, KeyError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 _LIBRARIES = ("fasttext-community", "python-crfsuite", "spacy", "torch", "transformers")
 
 
@@ -68,39 +71,54 @@ def library_versions() -> dict[str, str]:
 
 def write_folder(folder: Path, manifest: Manifest, files: Mapping[str, bytes]) -> Manifest:
     """Write the manifest last, so that a folder without one is plainly unfinished."""
-    checksums = {name: _checksum(content) for name, content in files.items()}
+    checksums = {name: checksum(content) for name, content in files.items()}
     manifest = msgspec.structs.replace(manifest, checksums=checksums)
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (folder / name).write_bytes(content)
-    (folder / MANIFEST_NAME).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+    (folder / MANIFEST_NAME).write_bytes(encode_manifest(manifest))
     return manifest
+
+
+def encode_manifest(manifest: Manifest) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(manifest))
+
+
+def decode_manifest(content: bytes, source: object) -> Manifest:
+    if msgspec.json.decode(content, type=_Header).format > FORMAT:
+        raise UserError(
+            f"The model in {source} was made by a newer Glossator. Upgrade, or train it again."
+        )
+    return msgspec.json.decode(content, type=Manifest)
 
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        content = (folder / MANIFEST_NAME).read_bytes()
-        if msgspec.json.decode(content, type=_Header).format > FORMAT:
-            raise UserError(
-                f"The model in {folder} was made by a newer Glossator. Upgrade, or train it again."
-            )
-        return msgspec.json.decode(content, type=Manifest)
-    except (OSError, ValueError) as error:
+        return decode_manifest(_read(folder, MANIFEST_NAME), folder)
+    except UNREADABLE as error:
         raise DamagedModelError(folder, MANIFEST_NAME) from error
 
 
 def read_files(folder: Path, manifest: Manifest) -> dict[str, bytes]:
     """The files, checked first because CRFsuite trusts its input and would crash the process."""
     files = {}
-    for name, checksum in manifest.checksums.items():
+    for name, expected in manifest.checksums.items():
         try:
-            files[name] = (folder / Path(name).name).read_bytes()
-        except (OSError, ValueError) as error:
+            files[name] = _read(folder, name)
+        except UNREADABLE as error:
             raise DamagedModelError(folder, name) from error
-        if _checksum(files[name]) != checksum:
+        if checksum(files[name]) != expected:
             raise DamagedModelError(folder, name)
     return files
 
 
-def _checksum(content: bytes) -> str:
+def checksum(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
+
+
+def _read(folder: Path, name: str) -> bytes:
+    """A downloaded zip serves as a folder does."""
+    if folder.is_file():
+        with zipfile.ZipFile(folder) as archive:
+            return archive.read(name)
+    return (folder / Path(name).name).read_bytes()
