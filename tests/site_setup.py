@@ -15,6 +15,7 @@ from django.contrib.auth.models import User  # noqa: E402
 from annotator.models import Job, Membership, Project  # noqa: E402
 from annotator.services import importing, projects, site  # noqa: E402
 from mlcore.formats import Corpus  # noqa: E402
+from tests.annotator import made_versions  # noqa: E402
 
 
 def add_user(name, password, project_id, role):
@@ -34,6 +35,19 @@ def add_version(project_id, folder):
     from tests import toy_model
 
     toy_model.add_version(Project.objects.get(pk=project_id), folder)
+
+
+def add_versions(project_id):
+    """All that the Models pages can show, with no training."""
+    project = Project.objects.get(pk=project_id)
+    made_versions.add_gold(project, range(40))
+    made_versions.made_version(project)
+    made_versions.add_gold(project, range(40, 60))
+    made_versions.made_version(project, made_versions.mislabelling)
+    curves = [{"name": "Spans", "twin": twin, "losses": [3, 2, 1.5]} for twin in (False, True)]
+    project.versions.update(curves=curves, accepted=5, corrected=2, rejected=1)
+    project.jobs.create(kind="audit", state="done")
+    made_versions.add_doubt(project.documents.last())
 
 
 def jobs():

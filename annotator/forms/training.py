@@ -45,6 +45,10 @@ class AdvancedForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.fields = dict(_choice_fields()) | self.fields
 
+    @property
+    def is_in_use(self) -> bool:
+        return bool(self.errors) or any(field.value() for field in self)
+
     def clean_terms(self) -> list[str] | None:
         if (upload := self.cleaned_data["terms"]) is None:
             return None
@@ -56,6 +60,43 @@ class AdvancedForm(forms.Form):
     def chosen(self) -> systems.Advanced:
         values = {one.name: self.cleaned_data[one.name] or None for one in systems.choices()}
         return msgspec.convert(values, systems.Advanced)
+
+
+class LoopForm(forms.Form):
+    retrain_every = forms.IntegerField(
+        label="Retrain after this many new gold documents",
+        required=False,
+        min_value=0,
+        max_value=1_000_000,
+        help_text="With the live version's choices. 0 retrains only when you ask.",
+    )
+    blind_held_out = forms.BooleanField(
+        label="No suggestions on held-out documents",
+        required=False,
+        help_text="Accepted suggestions flatter the models that follow. This keeps the scores "
+        "fair, and leaves about a fifth of the documents to be annotated unaided.",
+    )
+    order_by_learning = forms.BooleanField(
+        label="Order the queue by what the model would learn",
+        required=False,
+        help_text="“Annotate next” then offers documents that the model is unsure of, "
+        "mixed for variety.",
+    )
+
+    def clean_retrain_every(self) -> int:
+        return self.cleaned_data["retrain_every"] or 0
+
+
+class LoadForm(forms.Form):
+    upload = forms.FileField(
+        label="Model zip",
+        widget=forms.FileInput({"accept": ".zip"}),
+        help_text="From Download on a version's page, in any project. "
+        f"At most {settings.MAX_UPLOAD_BYTES >> 20} MB.",
+    )
+    add_types = forms.BooleanField(
+        label="Add its types that this project lacks", required=False, initial=True
+    )
 
 
 def _choice_fields() -> Iterator[tuple[str, forms.Field]]:

@@ -22,9 +22,13 @@ def judge(version: ModelVersion) -> Verdict:
     if live is None:
         return Verdict(None, True, "It is the project's first.")
     if version.uploaded:
-        return Verdict(live.pk, False, f"It has no scores here to set against those of {live}.")
+        return Verdict(
+            live.pk, False, f"It came from a file, so it cannot be scored against {live}."
+        )
     if live.uploaded:
-        return Verdict(live.pk, True, f"The uploaded {live} has no scores to set against it.")
+        return Verdict(
+            live.pk, True, f"It replaced {live}, which came from a file and has no scores."
+        )
     now = held_out.HeldOut(project)
     shared, differences = held_out.compare(now.results(version), now.results(live))
     overall = differences[OVERALL]

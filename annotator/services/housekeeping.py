@@ -18,7 +18,7 @@ def tidy() -> None:
     now = timezone.now()
     ended = Job.objects.exclude(state__in=Job.OPEN_STATES)
     ended.filter(kind=Job.Kind.SUGGEST, heard_at__lt=now - timedelta(hours=1)).delete()
-    kinds = [Job.Kind.PREVIEW, Job.Kind.IMPORT, Job.Kind.EXPORT]
+    kinds = [Job.Kind.PREVIEW, Job.Kind.IMPORT, Job.Kind.EXPORT, Job.Kind.LOAD]
     old = ended.filter(kind__in=kinds, heard_at__lt=now - KEEP_FILES)
     # An import shares its upload with the previews before it.
     others = Job.objects.filter(kind__in=kinds).exclude(pk__in=old)

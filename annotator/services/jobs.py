@@ -63,7 +63,8 @@ def enqueue(
 
 
 def cancel(job: Job) -> None:
-    Job.objects.filter(pk=job.pk, state__in=Job.OPEN_STATES).update(state=Job.State.CANCELLED)
+    still_open = Job.objects.filter(pk=job.pk, state__in=Job.OPEN_STATES)
+    still_open.update(state=Job.State.CANCELLED, heard_at=timezone.now())
 
 
 @transaction.atomic

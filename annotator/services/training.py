@@ -2,7 +2,7 @@
 
 import tempfile
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from annotator.models import Document, Job, ModelVersion, Project
 from annotator.services import gating, gold, jobs, queue, unchanged
 from annotator.services.access import Member
 from annotator.services.terms import replace_keeping_types, typed_terms
+from mlcore import documents as plain
 from mlcore.background import run_in_child
 from mlcore.cache import Cache
 from mlcore.errors import UserError
@@ -125,6 +126,16 @@ def retrain_if_due(project: Project) -> None:
                 _enqueue(now, *usual_choices(now))
 
 
+def set_loop(
+    project: Project, retrain_every: int, blind_held_out: bool, order_by_learning: bool
+) -> None:
+    project.retrain_every, project.blind_held_out = retrain_every, blind_held_out
+    project.order_by_learning = order_by_learning
+    project.save(update_fields=["retrain_every", "blind_held_out", "order_by_learning"])
+    queue.request_ranking(project)
+    retrain_if_due(project)
+
+
 def fit(
     project: Project,
     preset: str,
@@ -148,17 +159,20 @@ def fit(
         curves(version.curves)
 
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as scratch:
-        arguments = materials(project, options) | {"folder": Path(scratch)}
+        arguments = materials(project, options, gold.gold_documents(project))
+        arguments["folder"] = Path(scratch)
         run_in_child("Training", "mlcore.training:train", arguments, progress, curves=keep_curves)
         store(version, Path(scratch))
     return version
 
 
-def materials(project: Project, options: Options) -> dict[str, Any]:
+def materials(
+    project: Project, options: Options, documents: Iterable[plain.Document]
+) -> dict[str, Any]:
     """The arguments that mlcore learns from."""
     has_encoder = recipe_for(options.preset, options.advanced).encoder
     return {
-        "gold": list(gold.gold_documents(project)),
+        "gold": list(documents),
         "schema": project.schema,
         "options": options,
         "cache": cache(),

@@ -11,7 +11,15 @@ from annotator.services import access, jobs
 from annotator.services.access import Member
 from annotator.views.pages import Request
 
-_PAGES = {"preview": "import", "import": "import", "export": "export", "train": "models"}
+_PAGES = {
+    "preview": "import",
+    "import": "import",
+    "export": "export",
+    "train": "models",
+    "preannotate": "models",
+    "load": "models",
+    "audit": "models_doubts",
+}
 
 
 def recent_jobs(member: Member, kind: Job.Kind, limit: int = 5) -> dict[str, Any]:

@@ -1,7 +1,18 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from annotator.views import accounts, documents, jobs, members, projects, schema, training, transfer
+from annotator.views import (
+    accounts,
+    documents,
+    doubts,
+    jobs,
+    members,
+    projects,
+    schema,
+    training,
+    transfer,
+    versions,
+)
 
 project_patterns = [
     path("", documents.listing, name="documents"),
@@ -18,6 +29,15 @@ project_patterns = [
     path("export/", transfer.export_page, name="export"),
     path("export/<int:job_id>/", transfer.download, name="download"),
     path("models/", training.models_page, name="models"),
+    path("models/progress/", training.progress, name="models_progress"),
+    path("models/loop/", training.save_loop, name="models_loop"),
+    path("models/preannotate/", training.preannotate, name="preannotate"),
+    path("models/load/", training.load, name="models_load"),
+    path("models/mistakes/", doubts.listing, name="models_doubts"),
+    path("models/mistakes/<int:doubt_id>/", doubts.dismiss, name="dismiss_doubt"),
+    path("models/<int:number>/", versions.version_page, name="models_version"),
+    path("models/<int:number>/errors/", versions.errors_page, name="models_errors"),
+    path("models/<int:number>/download/", versions.download, name="download_model"),
     path("models/<int:number>/activate/", training.activate, name="activate"),
     path("jobs/<int:job_id>/cancel/", jobs.cancel, name="cancel_job"),
     path("jobs/<int:job_id>/list/", transfer.listing, name="job_listing"),

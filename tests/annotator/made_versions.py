@@ -3,16 +3,19 @@
 import tempfile
 from pathlib import Path
 
+import msgspec
 from msgspec.structs import replace
 
 from annotator.models import ModelVersion
 from annotator.services import gold, importing, training, unchanged
 from mlcore.annotations import Span
+from mlcore.diff import Value
 from mlcore.documents import Document
 from mlcore.fingerprint import fingerprint
 from mlcore.formats import Corpus
 from mlcore.holdout import PREDICTIONS_NAME, encode_predictions, held_out_keys, text_key
 from mlcore.manifest import Manifest, write_folder
+from mlcore.outcomes import Claim, Match
 from mlcore.presets import PRESETS
 from mlcore.scoring import score
 from mlcore.systems import Advanced
@@ -24,6 +27,18 @@ ETCHING = Span(id="T2", type="Process", fragments=((17, 24),), origin="imported"
 def add_gold(project, numbers, items=(ZINC, ETCHING), **how):
     documents = [Document(f"d{n}", f"Zinc oxide needs etching, try {n}.", items) for n in numbers]
     importing.import_corpus(project, Corpus(documents), gold=True, **how)
+
+
+def add_doubt(document):
+    place = (((0, 10),),)
+    match = Match(Claim(place, Value("Material")), Claim(place, Value("Task")))
+    return document.project.doubts.create(
+        document=document,
+        revision=1,
+        kind=match.kind,
+        confidence=0.9,
+        match_json=msgspec.json.encode(match).decode(),
+    )
 
 
 def mislabelling(document):

@@ -6,8 +6,9 @@ import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from annotator.models import Job, ModelVersion
+from annotator.models import Job
 from annotator.services import jobs
+from tests.annotator.made_versions import add_gold, made_version
 from workers import runner
 
 ORDER = ["visitor", "outsider", "annotator", "reviewer", "admin", "site admin"]
@@ -43,6 +44,15 @@ LEAST_ROLE = {
                 "import/",
                 "import/<int:job_id>/",
                 "models/",
+                "models/progress/",
+                "models/loop/",
+                "models/preannotate/",
+                "models/load/",
+                "models/mistakes/",
+                "models/mistakes/<int:doubt_id>/",
+                "models/<int:number>/",
+                "models/<int:number>/errors/",
+                "models/<int:number>/download/",
                 "models/<int:number>/activate/",
                 "settings/",
             ],
@@ -71,14 +81,18 @@ def test_a_url_opens_to_its_role_and_those_above(
         Job.objects.update(result={"listing": export.result["file"]})
     if "import/<" in route:
         Job.objects.update(kind=Job.Kind.PREVIEW, state=Job.State.CANCELLED)
-    if "activate" in route:
-        ModelVersion.objects.create(project=project, number=1)
+    if "<int:number>" in route:
+        add_gold(project, range(3))
+        made_version(project)
+    if "doubt_id" in route:
+        project.doubts.create(pk=1, document=documents.tin, revision=1, confidence=1)
     values = {
         "project_id": project.pk,
         "document_id": documents.zinc.pk,
         "job_id": export.pk,
         "user_id": annotator.user.pk,
         "number": 1,
+        "doubt_id": 1,
         "section": "spans",
         "token": "used",
     }

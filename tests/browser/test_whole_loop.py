@@ -25,11 +25,11 @@ def train(page, button, version):
     go_to(page, "Models")
     page.get_by_role("button", name=button, exact=True).click()
     expect(page.get_by_role("progressbar")).to_be_visible()
-    scores = page.locator("details", has_text=f"Version {version}")
-    expect(scores).to_contain_text("Live", timeout=TRAINING_MS)
-    expect(
-        scores.get_by_role("row", name=re.compile(r"Material [\d.]+ [\d.]+ [\d.]+"))
-    ).to_be_visible()
+    live = page.get_by_role("region", name="The live version")
+    expect(live).to_contain_text(f"Version {version}", timeout=TRAINING_MS)
+    live.get_by_role("link", name="Scores and errors").click()
+    scores = page.get_by_role("region", name="Scores")
+    expect(scores.get_by_role("row", name=re.compile(r"Material( [\d.]+){4}"))).to_be_visible()
 
 
 def test_decisions_made_in_the_editor_are_exactly_what_is_exported(new_site, visitor, tmp_path):

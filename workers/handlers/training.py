@@ -1,12 +1,13 @@
-"""Training a version."""
+"""Training a version, loading one from a file, and checking the gold."""
 
 from functools import partial
 
 import msgspec
 
 from annotator.models import Job
-from annotator.services import gating, jobs, training, unchanged
+from annotator.services import doubts, gating, jobs, model_files, training, unchanged
 from mlcore.systems import Advanced
+from mlcore.wording import counted
 
 
 def _train(job: Job, progress: jobs.Progress) -> None:
@@ -33,4 +34,25 @@ def _train(job: Job, progress: jobs.Progress) -> None:
     training.retrain_if_due(project)
 
 
-HANDLERS: dict[Job.Kind, jobs.Handler] = {Job.Kind.TRAIN: _train}
+def _load(job: Job, progress: jobs.Progress) -> None:
+    version, schema = model_files.load(job, progress)
+    with jobs.finishing(job) as result:
+        added = model_files.add_types(job.project, schema) if job.parameters["add_types"] else []
+        training.register(version)
+        types = f" New types: {', '.join(added)}." if added else ""
+        result.update(summary=f"It is version {version.number} here.{types}")
+
+
+def _audit(job: Job, progress: jobs.Progress) -> None:
+    found = doubts.find(job.project, progress)
+    with jobs.finishing(job) as result:
+        listed = doubts.replace_all(job.project, found)
+        more = ", the surest of more" if listed == doubts.MOST < len(found) else ""
+        result.update(summary=f"It found {counted(listed, 'likely mistake')}{more}.")
+
+
+HANDLERS: dict[Job.Kind, jobs.Handler] = {
+    Job.Kind.TRAIN: _train,
+    Job.Kind.LOAD: _load,
+    Job.Kind.AUDIT: _audit,
+}

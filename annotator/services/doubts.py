@@ -1,0 +1,88 @@
+"""Likely mistakes in the gold: looking for them, and keeping the list true as gold is corrected."""
+
+from collections import defaultdict
+
+import msgspec
+from django.db.models import F, OuterRef, QuerySet, Subquery
+
+from annotator.models import AnnotationSet, Doubt, Job, Project
+from annotator.services import exporting, gold, jobs, training
+from annotator.services.access import Member
+from mlcore.background import run_in_child
+from mlcore.diff import diff
+from mlcore.outcomes import Match
+from mlcore.presets import DEFAULT_PRESET
+from mlcore.systems import Advanced
+
+MOST = 2000
+
+
+def request_audit(member: Member) -> Job:
+    """Queue the job, or give the one that is under way."""
+    project = member.project
+    training.require_gold(project)
+    return jobs.enqueue(project, Job.Kind.AUDIT, {}, member.user, f"audit-{project.pk}")
+
+
+def find(project: Project, progress: jobs.Progress) -> list[Doubt]:
+    """The surest first, not yet stored."""
+    revisions = dict(sorted(gold.gold_sets(project).values_list("document_id", "revision")))
+    # It trains several models, so never with the slow preset or the papers' systems.
+    preset = "classic" if training.usual_choices(project)[0] == "classic" else DEFAULT_PRESET
+    documents = exporting.documents_with(project, list(revisions))
+    arguments = training.materials(
+        project, training.options_for(project, preset, Advanced()), documents
+    )
+    found: list[list[Match]] = run_in_child(
+        "The check", "mlcore.auditing:likely_mistakes", arguments, progress
+    )
+    doubts = (
+        Doubt(
+            project=project,
+            document_id=pk,
+            revision=revision,
+            kind=match.kind,
+            confidence=match.confidence or 0,
+            # With no confidence, so that the same doubt reads the same in every run.
+            match_json=msgspec.json.encode(Match(match.gold, match.predicted)).decode(),
+        )
+        for (pk, revision), own in zip(revisions.items(), found, strict=True)
+        for match in own
+    )
+    return sorted(doubts, key=lambda doubt: -doubt.confidence)
+
+
+def replace_all(project: Project, found: list[Doubt]) -> int:
+    """Those that were dismissed stay so. Gives how many are listed."""
+    project.doubts.filter(dismissed=False).delete()
+    dismissed = set(project.doubts.values_list("document_id", "match_json"))
+    new = [one for one in found if (one.document_id, one.match_json) not in dismissed]
+    return len(Doubt.objects.bulk_create(new[:MOST]))
+
+
+def standing(project: Project) -> QuerySet[Doubt]:
+    """Those that today's gold still gives cause for."""
+    sets = AnnotationSet.objects.filter(document=OuterRef("document"), annotator=None)
+    doubts = project.doubts.annotate(now=Subquery(sets.values("revision")))
+    stale = defaultdict(list)
+    for doubt in doubts.filter(now__gt=F("revision")).order_by("document_id"):
+        stale[doubt.document_id].append(doubt)
+    settled: list[Doubt] = []
+    kept: list[Doubt] = []
+    documents = exporting.documents_with(project, list(stale))
+    for own, document in zip(stale.values(), documents, strict=True):
+        marks = diff(document.text, document.items or (), (), project.schema)
+        said = {one.position: one.left for one in marks}
+        for doubt in own:
+            wanted, given = doubt.match.gold, doubt.match.predicted
+            if wanted:
+                stands = wanted.value in said.get(wanted.position, ())
+                stands &= not (given and given.value in said.get(given.position, ()))
+            else:
+                stands = doubt.match.place.position not in said
+            doubt.revision = doubt.now
+            (kept if stands else settled).append(doubt)
+    if stale:
+        Doubt.objects.filter(pk__in=[doubt.pk for doubt in settled]).delete()
+        Doubt.objects.bulk_update(kept, ["revision"])
+    return project.doubts.order_by("-confidence", "pk")
