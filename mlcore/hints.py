@@ -5,15 +5,15 @@ from collections.abc import Iterable
 import msgspec
 
 from mlcore.analysis.tokens import Analysis
-from mlcore.annotations import Item
+from mlcore.annotations import Item, Span
 from mlcore.calibration import Calibration, Guess
 from mlcore.links import Link
 from mlcore.spans.decoding import Candidate, Nesting
 
 SpanHint = tuple[int, int, str, float]
 """A start, an end, a type and a confidence."""
-LinkHint = tuple[int, int, int, int, str]
-"""The start and end of a source and of a target, and the likeliest type of a link between them."""
+LinkHint = tuple[int, int, str, int, int, str, str]
+"""The start, end and type of a source and of a target, and the likeliest link between them."""
 
 
 class Hints(msgspec.Struct, frozen=True):
@@ -40,10 +40,10 @@ def span_hints(
 
 
 def link_hints(links: Iterable[Link]) -> list[LinkHint]:
-    return [
-        (link.source.start, link.source.end, link.target.start, link.target.end, link.type.name)
-        for link in links
-    ]
+    def end(span: Span) -> tuple[int, int, str]:
+        return span.start, span.end, span.type
+
+    return [(*end(link.source), *end(link.target), link.type.name) for link in links]
 
 
 def nested_types(nestings: frozenset[Nesting] | None) -> list[tuple[str, str]] | None:

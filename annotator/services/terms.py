@@ -9,6 +9,9 @@ from annotator.models import Project, TermList
 from mlcore.known_phrases import term_index
 from mlcore.schema import Schema
 
+Stamp = tuple[int, datetime]
+"""A row's key and the time of its last change, under which to cache what is made from it."""
+
 _MOST_SHOWN = 40
 
 
@@ -53,12 +56,11 @@ def type_names(schema: Schema) -> dict[str, str]:
     return labels | {span.name.lower(): span.name for span in schema.spans}
 
 
-def index_of(project: Project) -> Sequence[str]:
-    stamp = TermList.objects.filter(project=project).values_list("pk", "updated_at").first()
-    return _index(*stamp) if stamp else ()
+def stamp_of(project: Project) -> Stamp | None:
+    return TermList.objects.filter(project=project).values_list("pk", "updated_at").first()
 
 
 @lru_cache(maxsize=4)
-def _index(key: int, updated_at: datetime) -> Sequence[str]:
-    stored = TermList.objects.values_list("index", flat=True).get(pk=key)
+def index_at(stamp: Stamp) -> Sequence[str]:
+    stored = TermList.objects.values_list("index", flat=True).get(pk=stamp[0])
     return stored.split("\n") if stored else ()

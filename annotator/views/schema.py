@@ -65,9 +65,9 @@ def term_list(request: Request, project_id: int) -> HttpResponse:
     if "remove" in request.POST:
         terms.replace(project, {})
         messages.success(request, "The term list is removed.")
-        return redirect("terms", project_id)
+        return redirect("schema_terms", project_id)
     if form.is_valid():
         terms.replace(project, read := form.typed_terms())
         messages.success(request, f"The list now has {counted(len(read), 'term')}.")
-        return redirect("terms", project_id)
+        return redirect("schema_terms", project_id)
     return project_page(request, member, "schema/terms.html", form=form, **terms.summary(project))

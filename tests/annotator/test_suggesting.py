@@ -65,7 +65,7 @@ def test_the_suggestions_are_the_models_annotations_and_come_with_runners_up(ann
     assert offer["items"] == msgspec.json.decode(msgspec.json.encode(as_suggestions(items, 1)))
     (glass,), (warm,) = (span_on(words, offer)["fragments"] for words in ("glass", "warm"))
     assert [*glass, "Material", span_on("glass", offer)["confidence"]] in offer["hints"]["spans"]
-    assert [*warm, *glass, "Theme"] in offer["hints"]["links"]
+    assert [*warm, "Heat", *glass, "Material", "Theme"] in offer["hints"]["links"]
     assert offer["hints"]["nestings"] == [["Task", "Material"]]
 
 

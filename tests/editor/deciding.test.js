@@ -189,7 +189,10 @@ test("the model's best type comes first for a selection and for an arc", () => {
     hint("cool", "Action", 0.2),
     hint("cool the", "Material", 0.9),
   ];
-  const links = [[...place("zinc")[0], ...place("iron")[0], "Same"]];
+  const links = [
+    [...place("zinc")[0], "Material", ...place("iron")[0], "Material", "Same"],
+    [...place("zinc")[0], "Task", ...place("and iron")[0], "Material", "Part-of"],
+  ];
   const { graph, edit } = open({ hints: { spans, links } });
   const names = (types) => types.map(({ name }) => name);
   assert.deepEqual(names(rankedTypes(graph, place("cool")[0])), ["Action", "Task", "Material"]);

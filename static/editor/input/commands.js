@@ -216,7 +216,7 @@ export const COMMANDS = {
       does: "",
       keys: ["Enter"],
       ...on(
-        () => true,
+        (_, { stepping }) => stepping,
         (editor) => step(editor, 1),
       ),
     },

@@ -19,6 +19,7 @@ export function listenToPointer(editor) {
     const { target } = event;
     if (event.button || !(target instanceof Element) || target.closest("[data-command]")) return;
     if (target === sheet.element && event.offsetX >= target.clientWidth) return;
+    editor.stepping = false;
     const id = idAt(target);
     const grip = target instanceof HTMLElement && target.matches(".grip") ? target.dataset : null;
     if (!id && !grip) return selectText(editor, event);

@@ -42,20 +42,25 @@ export function rankedTypes(graph, extent) {
 }
 
 /**
- * The choices for a link, with the model's best type for the nearest pair of spans first.
+ * The choices for a link, with the model's best type first: for the nearest pair of spans with
+ * these types or, with none near, what it mostly gives such pairs in this document.
  * @param {Graph} graph @param {LinkChoice[]} choices all from one label to one other
  */
 export function rankedLinks(graph, choices) {
   if (!choices.length) return choices;
-  const [from, to] = [choices[0].source, choices[0].target].map((id) => extentOf(graph.spanOf(id)));
+  const [from, to] = [choices[0].source, choices[0].target].map((id) => graph.spanOf(id));
   /** @type {Map<string, number>} */
-  const scores = new Map();
-  // Of equal fits the later wins, and those for the person's own spans come last.
-  graph.suggestions.linkHints.forEach(([a, b, c, d, type], index) => {
-    const fit = sharedPart([a, b], from) * sharedPart([c, d], to);
-    if (fit) scores.set(type, Math.max(scores.get(type) ?? 0, fit + index * 1e-12));
-  });
-  return choices.toSorted((a, b) => (scores.get(b.name) ?? 0) - (scores.get(a.name) ?? 0));
+  const votes = new Map();
+  let [best, nearest] = ["", 0];
+  for (const [a, b, source, c, d, target, type] of graph.suggestions.linkHints) {
+    if (source !== from.type || target !== to.type) continue;
+    votes.set(type, (votes.get(type) ?? 0) + 1);
+    const fit = sharedPart([a, b], extentOf(from)) * sharedPart([c, d], extentOf(to));
+    // Of equal fits the later wins, and those for the person's own spans come last.
+    if (fit && fit >= nearest) [best, nearest] = [type, fit];
+  }
+  votes.set(best, Number.MAX_SAFE_INTEGER);
+  return choices.toSorted((a, b) => (votes.get(b.name) ?? 0) - (votes.get(a.name) ?? 0));
 }
 
 /**

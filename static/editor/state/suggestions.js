@@ -119,7 +119,15 @@ export class Suggestions {
   /** @param {string} id */
   #offered(id) {
     const item = this.#mapped(id);
-    if (!item || this.twin(item) || (this.#yielding && this.#yields(item))) return null;
+    if (!item) return null;
+    // A guess gives way to the person's work. What was imported is theirs to judge.
+    const yields = this.#yielding && item.origin === "suggested";
+    if (item.kind === "span") {
+      /** @param {Span} span */
+      const closes = (span) => sameSpan(span, item) || (yields && this.#rulesOut(span, item));
+      return this.own.spansAt(extentOf(item)).some(closes) ? null : item;
+    }
+    if (this.twin(item) || (yields && this.#isRuledOut(item))) return null;
     // What it hangs on may have been corrected into something that cannot carry it.
     if (item.kind === "event" && this.own.item(item.trigger)) {
       if (this.own.item(item.trigger)?.type !== this.all.item(item.trigger)?.type) return null;
@@ -129,25 +137,28 @@ export class Suggestions {
     return item;
   }
 
-  /** Whether the person's work speaks against a guess. What was imported is theirs to judge.
-   * @param {Item} item */
-  #yields(item) {
+  /** Spans that were offered over each other can both be taken. @param {Span} mine @param {Span} item */
+  #rulesOut(mine, item) {
+    const first = this.all.item(mine.id);
+    return this.replaces(mine, item) && !(first?.kind === "span" && overlap(first, item));
+  }
+
+  /** Whether the person's work speaks against a link. @param {Item} item */
+  #isRuledOut(item) {
     const { own, all } = this;
-    if (item.origin !== "suggested" || item.kind === "event" || isDetail(item)) return false;
-    if (item.kind === "span") {
-      return own.spansAt(extentOf(item)).some((span) => {
-        const first = all.item(span.id);
-        const offeredTogether = first?.kind === "span" && overlap(first, item);
-        return !offeredTogether && this.replaces(span, item);
-      });
-    }
+    if (item.kind === "event" || isDetail(item)) return false;
     const ends = referencesOf(item);
     const [source, target] = ends.map((id) => own.item(id));
     if (!source && !target) return false;
     const [from, to] = ends.map((id) => (own.item(id) ?? all.item(id))?.type ?? "");
     if (!this.schema.allowsLink(item.kind, item.type, from, to)) return true;
     // A model gives two spans one link at most, so any link between them answers it.
-    return ends.length === 2 && (this.#links(ends[0], ends[1]) || this.#links(ends[1], ends[0]));
+    return (
+      source &&
+      target &&
+      ends.length === 2 &&
+      (this.#links(ends[0], ends[1]) || this.#links(ends[1], ends[0]))
+    );
   }
 
   /** @param {string} source @param {string} target */

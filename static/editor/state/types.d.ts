@@ -154,8 +154,8 @@ export interface LinkChoice extends DrawnType {
 
 /** A start, an end, a type and a confidence. */
 export type SpanHint = [number, number, string, number];
-/** A source's start and end, a target's, and the likeliest type of a link between them. */
-export type LinkHint = [number, number, number, number, string];
+/** A source's start, end and type, a target's, and the likeliest link between them. */
+export type LinkHint = [number, number, string, number, number, string, string];
 /** What comes with a model's suggestions. */
 export interface Extras {
   model?: number | null;
