@@ -39,7 +39,8 @@ export class Outbox {
   /** @type {Promise<void> | null} */
   #sending = null;
   #failures = 0;
-  #timer = 0;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
   #prefix;
 
   /**
