@@ -32,7 +32,7 @@ class OfferedLink(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class OwnLinks(msgspec.Struct, frozen=True):
-    """`replaced` are the ids of the version's first suggestions for pairs that now have another."""
+    """`replaced` are the ids of the version's first links to those spans that it now drops."""
 
     items: Sequence[OfferedLink] = ()
     replaced: Sequence[str] = ()
@@ -73,18 +73,24 @@ class Standing:
         events = (item for item in (*self._suggested, *self._own) if isinstance(item, Event))
         types = {span.id: span.type for span in self.spans}
         labels = {e.trigger: e.id for e in events if types.get(e.trigger) == e.type}
-        items, replaced = [], []
+        items = []
         for link in links:
             ends = link.source.id, link.target.id
             if self.new.isdisjoint(ends) or frozenset(ends) in linked:
                 continue
-            if old := first.get(frozenset(ends)):
-                if old.type == link.type and (old.symmetric or self._now[old.source.id] == ends[0]):
-                    continue
-                replaced.append(link_name(old, schema))
+            old = first.get(frozenset(ends))
+            if (
+                old
+                and old.type == link.type
+                and (old.symmetric or self._now[old.source.id] == ends[0])
+            ):
+                del first[frozenset(ends)]
+                continue
             source, target = (labels.get(end, end) for end in ends)
             items.append(_offered(link, source, target, model, schema))
-        return OwnLinks(items, replaced, hints)
+        # A link that followed a corrected span, and is not found again, is nearly always wrong.
+        dropped = (old for pair, old in first.items() if pair & self.new and pair <= types.keys())
+        return OwnLinks(items, [link_name(old, schema) for old in dropped], hints)
 
 
 def _offered(link: Link, source: str, target: str, model: int, schema: Schema) -> OfferedLink:

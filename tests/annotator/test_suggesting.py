@@ -155,3 +155,11 @@ def test_a_blind_project_offers_nothing_for_a_held_out_document(annotator, proje
         assert (offer["items"], offer["hints"], offer["links"]) == ([], {}, {})
     assert "confidence" not in annotator.get(held.get_absolute_url()).text.split('id="boot"')[1]
     assert offered(annotator, other)["items"]
+
+
+def test_a_link_that_no_longer_fits_a_corrected_span_is_withdrawn(annotator, first):
+    offer = offered(annotator, first)
+    warm, glass = span_on("warm", offer), span_on("glass", offer)
+    annotator.edit(first, 0, (None, glass | {"origin": "corrected", "type": "Task"}))
+    replaced = offered(annotator, first)["links"]["replaced"]
+    assert replaced == [f"role:{warm['id']}:Theme:{glass['id']}"]

@@ -1,6 +1,9 @@
 from mlcore.annotations import Event, Note, Relation, Span
+from mlcore.links import links_of
 from mlcore.schema import Ends, RelationType, Schema, SpanType
-from mlcore.suggestions import as_suggestions, within_schema
+from mlcore.suggestions import as_suggestions, link_name, within_schema
+from tests.mlcore.marked_text import SCHEMA as TOYS
+from tests.mlcore.marked_text import toy_document
 
 
 def span(key, start, name="M", **fields):
@@ -53,3 +56,12 @@ def test_a_new_rule_hides_the_links_that_a_model_made_against_it():
         Relation(id="R3", type="Is", source="T2", target="T1", origin="suggested"),
     ]
     assert within_schema(items, schema) == items[:4]
+
+
+def test_a_link_has_one_name_whether_it_is_suggested_alone_or_with_the_rest():
+    document = toy_document("sodium", "Na", "sand")
+    links = [link for link in links_of(document.items, TOYS) if not link.type.role]
+    named = as_suggestions(document.items)
+    assert {link_name(link, TOYS) for link in links} == {
+        item.id for item in named if item.type in ("Kind-of", "Same")
+    }

@@ -229,9 +229,9 @@ export class Session {
   /** @param {Operation[]} operations */
   #save(operations) {
     this.data.finished = false;
-    const made = operations.some(
-      ({ after }) => after?.kind === "span" && !after.origin?.endsWith("accepted"),
-    );
+    const made = operations
+      .flatMap(({ before, after }) => [before, after])
+      .some((entry) => entry?.kind === "span" && !entry.origin?.endsWith("accepted"));
     if (made && this.data.suggestions.model) this.spanEdits++;
     this.outbox.add({ id: newId(), operations, context: contextOf(this.graph.own, operations) });
     if (this.clashes) this.clashes = clashesOf(this.#saved, this.outbox.queue);
