@@ -3,6 +3,7 @@
 import { afterPaint, byId } from "../view/dom.js";
 import { aimEnd, aimLink, setFragment, useSelection } from "./annotate.js";
 import { COMMANDS, perform } from "./commands.js";
+import { decide } from "./reviewing.js";
 
 const DRAG_DISTANCE = 5;
 const SCROLL_ZONE = 30;
@@ -42,6 +43,13 @@ export function listenToPointer(editor) {
   });
   sheet.element.addEventListener("dblclick", ({ target }) => {
     if (idAt(target) && COMMANDS.retype.when?.(editor)) perform(editor, COMMANDS.retype);
+  });
+  sheet.element.addEventListener("contextmenu", (event) => {
+    const id = idAt(event.target);
+    const thing = id && !editor.aim && editor.graph.thing(id);
+    if (!thing || !thing.suggested) return;
+    event.preventDefault();
+    decide(editor, thing, false, false);
   });
   sheet.element.addEventListener("dragstart", (event) => event.preventDefault());
   /** @param {MouseEvent} event */

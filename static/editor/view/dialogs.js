@@ -90,7 +90,7 @@ export function showKeys(commands) {
     ),
   );
   const lead =
-    "A type's own key labels the selection, retypes what is focused, or finishes a link. Hold Alt to select or move an edge by characters.";
+    "A type's own key labels the selection, retypes what is focused, or finishes a link. Hold Alt to select or move an edge by characters. Right-click a suggestion to reject it.";
   return ask("Keys", [h("p", { class: "muted" }, lead), h("div", { class: "keys" }, ...sections)], {
     close: "Close",
   });
