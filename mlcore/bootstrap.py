@@ -5,6 +5,7 @@ Whole documents are drawn, since the errors within one go together.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -134,7 +135,15 @@ def _total(counts: NDArray[np.float64]) -> Counts:
 def _interval(
     values: NDArray[np.float64], documents: NDArray[np.float64], drawn: NDArray[np.float64]
 ) -> Interval | None:
-    if documents.any(axis=1).sum() < LEAST_DOCUMENTS:
+    if (count := int(documents.any(axis=1).sum())) < LEAST_DOCUMENTS:
         return None
+    tail = _tail(count)
     # A draw that has none of a rare type says nothing of it.
-    return Interval(*np.percentile(values[drawn.any(axis=1)], [2.5, 97.5]).round(4).tolist())
+    return Interval(*np.quantile(values[drawn.any(axis=1)], [tail, 1 - tail]).round(4).tolist())
+
+
+def _tail(count: int) -> float:
+    """Under 2.5%, since draws from few documents vary less than new documents would."""
+    freedom = count - 1
+    student = 1.96 + 2.37 / freedom + 3.6 / freedom**2  # Its 97.5th percentile, nearly.
+    return NormalDist().cdf(-student * (count / freedom) ** 0.5)

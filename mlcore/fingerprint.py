@@ -1,4 +1,4 @@
-"""Tells whether two trainings had the same gold, whatever its ids, names and order."""
+"""Tells whether two trainings had the same gold and schema, whatever their ids and looks."""
 
 import hashlib
 from collections.abc import Iterable
@@ -13,6 +13,18 @@ from mlcore.schema import Schema
 def fingerprint(gold: Iterable[Document], schema: Schema) -> str:
     digests = sorted(document_digest(document, schema) for document in gold)
     return hashlib.sha256(b"".join(digests)).hexdigest()
+
+
+def rules_digest(schema: Schema) -> str:
+    """Covers what bears on models and scores: not looks, keys, or what was merely seen."""
+    rules = (
+        [
+            (one.name, one.event, [(role.name, role.allowed, role.most) for role in one.roles])
+            for one in schema.spans
+        ],
+        [(one.name, one.symmetric, one.transitive, one.allowed) for one in schema.relations],
+    )
+    return hashlib.sha256(msgspec.msgpack.encode(rules)).hexdigest()
 
 
 def document_digest(document: Document, schema: Schema) -> bytes:

@@ -37,13 +37,17 @@ class Claim(NamedTuple):
         return max(extent[-1][1] for extent in self.position)
 
 
-class Outcome(NamedTuple):
+class Outcome(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A side that says nothing has "" for its type."""
 
     is_link: bool
     kind: Kind
     gold: str
     predicted: str
+
+    @property
+    def types(self) -> tuple[str, str]:
+        return self.gold, self.predicted
 
 
 class Match(msgspec.Struct, frozen=True):

@@ -17,7 +17,7 @@ class Interval(NamedTuple):
     high: float
 
 
-class Counts(msgspec.Struct, frozen=True):
+class Counts(msgspec.Struct, frozen=True, gc=False):
     tp: int = 0
     fp: int = 0
     fn: int = 0

@@ -20,8 +20,7 @@ class Error(NamedTuple):
 def totals(results: Iterable[Result]) -> Counter[Outcome]:
     counts: Counter[Outcome] = Counter()
     for result in results:
-        for outcome, count in result.outcomes:
-            counts[outcome] += count
+        counts.update(result.outcomes)
     return counts
 
 
@@ -37,7 +36,7 @@ class ErrorList:
     def __post_init__(self) -> None:
         listed = {one for one in totals(self.results.values()) if self._lists(one)}
         self._counts = {
-            pk: sum(count for outcome, count in result.outcomes if outcome in listed)
+            pk: sum(count for outcome, count in result.outcomes.items() if outcome in listed)
             for pk, result in self.results.items()
         }
 

@@ -19,6 +19,9 @@ class Verdict:
 def judge(version: ModelVersion) -> Verdict:
     project = Project.objects.select_related("active_model").get(pk=version.project_id)
     live = project.active_model
+    now = held_out.HeldOut(project)
+    # Even with no rival, so that its page finds them ready.
+    results = now.results(version)
     if live is None:
         return Verdict(None, True, "It is the project's first.")
     if version.uploaded:
@@ -29,8 +32,7 @@ def judge(version: ModelVersion) -> Verdict:
         return Verdict(
             live.pk, True, f"It replaced {live}, which came from a file and has no scores."
         )
-    now = held_out.HeldOut(project)
-    shared, differences = held_out.compare(now.results(version), now.results(live))
+    shared, differences = held_out.compare(results, now.results(live))
     overall = differences[OVERALL]
     if overall.interval is None:
         reason = f"It shares too few held-out documents with {live} to tell them apart."

@@ -3,6 +3,7 @@
 The version itself learnt from them, so it is never asked.
 """
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
@@ -16,6 +17,7 @@ from annotator.services import exporting, gold
 from mlcore import bootstrap
 from mlcore.annotations import Item
 from mlcore.cache import Cache
+from mlcore.fingerprint import rules_digest
 from mlcore.holdout import PREDICTIONS_NAME, Prediction
 from mlcore.outcomes import Outcome, matches
 from mlcore.scoring import Scores, score
@@ -27,7 +29,7 @@ class Result(msgspec.Struct, array_like=True, gc=False):
 
     revision: int
     scores: Scores
-    outcomes: list[tuple[Outcome, int]]
+    outcomes: dict[Outcome, int]
 
 
 class HeldOut:
@@ -41,7 +43,7 @@ class HeldOut:
         said = _said_by(version)
         if not said:
             return {}
-        key = f"results {version.folder}", self.project.schema_json
+        key = f"results {version.folder}", rules_digest(self.project.schema)
         stored = _results_cache().get(*key)
         known = msgspec.msgpack.decode(stored, type=dict[int, Result]) if stored else {}
         revisions = {pk: revision for pk, (text, revision) in self._gold.items() if text in said}
@@ -49,7 +51,7 @@ class HeldOut:
         schema = self.project.schema
         for pk, prediction in zip(stale, self._predictions(said, stale), strict=True):
             outcomes = Counter(match.outcome for match in matches(*prediction, schema))
-            known[pk] = Result(revisions[pk], score([prediction], schema), list(outcomes.items()))
+            known[pk] = Result(revisions[pk], score([prediction], schema), dict(outcomes))
         if stale:
             _results_cache().put(*key, msgspec.msgpack.encode(known))
         return {pk: known[pk] for pk in revisions}
@@ -84,7 +86,7 @@ def compare(
 def _said_by(version: ModelVersion) -> dict[str, msgspec.Raw]:
     """Nothing for a version that was uploaded, or whose file is lost."""
     try:
-        with default_storage.open(f"{version.folder}/{PREDICTIONS_NAME}") as file:
+        with default_storage.open(posixpath.join(version.folder, PREDICTIONS_NAME)) as file:
             return msgspec.json.decode(file.read(), type=dict[str, msgspec.Raw])
     except (OSError, ValueError):
         return {}

@@ -12,10 +12,9 @@ from django.db.models import Count, Max
 from annotator.models import ModelVersion, Project
 from annotator.services import gold
 from mlcore.errors import UserError
-from mlcore.fingerprint import fingerprint
+from mlcore.fingerprint import fingerprint, rules_digest
 from mlcore.manifest import DamagedModelError, library_versions, read_files, read_manifest
 from mlcore.options import Options
-from mlcore.schema import Schema
 from mlcore.systems import recipe_for
 
 
@@ -44,7 +43,7 @@ def setup(project: Project, options: Options) -> str:
     """A digest of all that shapes a model but the gold, less what its recipe would ignore."""
     recipe = recipe_for(options.preset, options.advanced, options.encoder)
     pipeline = [one.version for one in distributions(name=options.spacy_model)]
-    parts: list[object] = [recipe, _rules(project.schema), options.seed, library_versions()]
+    parts: list[object] = [recipe, rules_digest(project.schema), options.seed, library_versions()]
     parts += [options.spacy_model, pipeline, _last_change(options.spacy_model)]
     if recipe.encoder:
         parts.append(_last_change(recipe.encoder.name))
@@ -54,14 +53,6 @@ def setup(project: Project, options: Options) -> str:
     if recipe.keeps_all_spans:
         parts += [sorted(options.terms), str(options.wordnet)]
     return hashlib.sha256(msgspec.msgpack.encode(parts)).hexdigest()
-
-
-def _rules(schema: Schema) -> object:
-    """Not the types' colours, keys and labels."""
-    return (
-        [(one.name, one.event, one.roles) for one in schema.spans],
-        [(one.name, one.symmetric, one.transitive, one.allowed) for one in schema.relations],
-    )
 
 
 def _last_change(name: str | Path | None) -> float:

@@ -67,7 +67,7 @@ def errors_page(request: Request, project_id: int, number: int) -> HttpResponse:
         cell = request.GET["gold"], request.GET["predicted"]
 
     def in_view(outcome: Outcome) -> bool:
-        return outcome.is_link == _PARTS[part] and cell in (None, outcome[2:])
+        return outcome.is_link == _PARTS[part] and cell in (None, outcome.types)
 
     now = held_out.HeldOut(member.project)
     results = now.results(version)
@@ -134,8 +134,8 @@ def _part(name: str, everything: Counter[Outcome]) -> dict[str, Any] | None:
         return None
     right, wrong = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
     for outcome, count in counts.items():
-        (right if outcome.kind == "right" else wrong)[outcome.gold, outcome.predicted] += count
-    types = [*sorted({type_name for one in counts for type_name in one[2:]} - {""}), ""]
+        (right if outcome.kind == "right" else wrong)[outcome.types] += count
+    types = [*sorted({type_name for one in counts for type_name in one.types} - {""}), ""]
     return {
         "name": name,
         "kinds": _kinds(counts),

@@ -1,5 +1,7 @@
 import random
 
+import pytest
+
 from mlcore.bootstrap import OVERALL, RELATIONS, SPANS, Row, differences, estimates
 from mlcore.scoring import Counts, Scores
 
@@ -12,9 +14,10 @@ def documents(chance, count, skill):
         yield Scores({"A": Counts(right, 20 - right, 20 - right)})
 
 
-def test_an_interval_holds_the_true_score_about_nineteen_times_in_twenty():
+@pytest.mark.parametrize("count", [8, 40])
+def test_an_interval_holds_the_true_score_about_nineteen_times_in_twenty(count):
     chance = random.Random(0)
-    intervals = [estimates(list(documents(chance, 40, 0.6)))[SPANS].interval for _ in range(200)]
+    intervals = [estimates(list(documents(chance, count, 0.6)))[SPANS].interval for _ in range(200)]
     assert 180 <= sum(low <= 0.6 <= high for low, high in intervals) <= 198
 
 
