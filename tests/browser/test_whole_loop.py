@@ -93,6 +93,9 @@ def test_decisions_made_in_the_editor_are_exactly_what_is_exported(new_site, vis
     second = page.url
 
     page.get_by_role("link", name="Keyphrases").click()
+    go_to(page, "Models")
+    for decision in ("accepted", "corrected", "rejected"):
+        expect(page.get_by_text(re.compile(rf"^[1-9]\d% {decision}$"))).to_be_visible()
     train(page, "Retrain", 2)
     expect(page.get_by_text("33 documents")).to_be_visible()
     expect(editor.open(second).suggested_labels.first).to_be_visible(timeout=60_000)

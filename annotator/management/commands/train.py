@@ -55,6 +55,10 @@ class Command(SiteCommand):
         console.warn(manifest.notes)
         self.stdout.write(f"Trained on {manifest.trained_on:,} documents.")
         self.stdout.write(gating.announcement(version))
+        if version.held_back:
+            self.stdout.write(
+                "The Models page compares the two, and can make it live all the same."
+            )
         if manifest.scores:
             self.stdout.write(
                 f"Scores on the {manifest.held_out:,} held out, by a twin that never saw them:"
