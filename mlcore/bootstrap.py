@@ -4,55 +4,15 @@ Whole documents are drawn, since the errors within one go together.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mlcore.estimates import LEAST_DOCUMENTS, OVERALL, RELATIONS, SPANS, Difference, Estimate, Row
 from mlcore.scoring import Counts, Interval, Scores
 
-# That all of fewer documents lean one way happens by chance more than one time in twenty.
-LEAST_DOCUMENTS = 5
 _DRAWS, _DRAWS_AT_ONCE = 1000, 50
-
-
-class Row(NamedTuple):
-    """One type or, with no `type`, the whole part."""
-
-    part: Literal["spans", "relations", "overall"]
-    type: str = ""
-
-
-SPANS, RELATIONS, OVERALL = Row("spans"), Row("relations"), Row("overall")
-
-
-@dataclass(frozen=True, slots=True)
-class Estimate:
-    """The 95% `interval` of F1 is None where the documents are too few to give one."""
-
-    counts: Counts
-    interval: Interval | None
-
-
-@dataclass(frozen=True, slots=True)
-class Difference:
-    new: Counts
-    old: Counts
-    interval: Interval | None
-
-    @property
-    def change(self) -> float:
-        return self.new.f1 - self.old.f1
-
-    @property
-    def is_worse(self) -> bool:
-        return self.interval is not None and self.interval.high < 0
-
-    @property
-    def is_better(self) -> bool:
-        return self.interval is not None and self.interval.low > 0
 
 
 def estimates(documents: Sequence[Scores]) -> dict[Row, Estimate]:

@@ -10,6 +10,7 @@ from mlcore import bootstrap
 from mlcore.assessment import assess
 from mlcore.cache import NO_CACHE, Cache
 from mlcore.documents import Document
+from mlcore.estimates import RELATIONS, SPANS
 from mlcore.fingerprint import fingerprint
 from mlcore.fitting import LEARNING_SPANS as LEARNING_SPANS
 from mlcore.fitting import Groundwork, checked_recipe, in_own_order
@@ -100,8 +101,4 @@ def train(
 
 def _intervals(predictions: Sequence[Prediction], schema: Schema) -> dict[str, Interval]:
     found = bootstrap.estimates([score([one], schema) for one in predictions])
-    return {
-        row.part: interval
-        for row in (bootstrap.SPANS, bootstrap.RELATIONS)
-        if (interval := found[row].interval)
-    }
+    return {row.part: interval for row in (SPANS, RELATIONS) if (interval := found[row].interval)}

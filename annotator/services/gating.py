@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from annotator.models import ModelVersion, Project
 from annotator.services import held_out
-from mlcore.bootstrap import OVERALL
+from mlcore.estimates import OVERALL
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from django.core.files.storage import default_storage
 
 from annotator.models import ModelVersion, Project
 from annotator.services import exporting, gold
-from mlcore import bootstrap
 from mlcore.annotations import Item
 from mlcore.cache import Cache
+from mlcore.estimates import Difference, Estimate, Row
 from mlcore.fingerprint import rules_digest
 from mlcore.holdout import PREDICTIONS_NAME, Prediction
 from mlcore.outcomes import Outcome, matches
@@ -74,10 +74,16 @@ class HeldOut:
         return {pk: (text, revision) for pk, text, revision in sorted(rows)}
 
 
-def compare(
-    new: dict[int, Result], old: dict[int, Result]
-) -> tuple[int, dict[bootstrap.Row, bootstrap.Difference]]:
+def estimate(results: dict[int, Result]) -> dict[Row, Estimate]:
+    from mlcore import bootstrap  # Most processes never need numpy.
+
+    return bootstrap.estimates([result.scores for result in results.values()])
+
+
+def compare(new: dict[int, Result], old: dict[int, Result]) -> tuple[int, dict[Row, Difference]]:
     """On the documents that both versions held out, and how many those are."""
+    from mlcore import bootstrap
+
     shared = [pk for pk in new if pk in old]
     scores = ([results[pk].scores for pk in shared] for results in (new, old))
     return len(shared), bootstrap.differences(*scores)

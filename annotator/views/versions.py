@@ -13,8 +13,8 @@ from annotator.models import ModelVersion, Role
 from annotator.services import access, error_lists, held_out, model_files
 from annotator.views.excerpts import excerpt
 from annotator.views.pages import Request, project_page
-from mlcore import bootstrap
 from mlcore.errors import UserError
+from mlcore.estimates import LEAST_DOCUMENTS
 from mlcore.outcomes import ERRORS, Outcome
 
 _PAGE_SIZE = 50
@@ -37,7 +37,7 @@ def version_page(request: Request, project_id: int, number: int) -> HttpResponse
         "training/version.html",
         version=version,
         held_out=len(results),
-        estimates=bootstrap.estimates([result.scores for result in results.values()]),
+        estimates=held_out.estimate(results),
         others=others,
         other=other,
         shared=shared,
@@ -53,7 +53,7 @@ def version_page(request: Request, project_id: int, number: int) -> HttpResponse
             ]
         ),
         parts=[part for name in _PARTS if (part := _part(name, counts))],
-        least_documents=bootstrap.LEAST_DOCUMENTS,
+        least_documents=LEAST_DOCUMENTS,
     )
 
 

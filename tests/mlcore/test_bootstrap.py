@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from mlcore.bootstrap import OVERALL, RELATIONS, SPANS, Row, differences, estimates
+from mlcore.bootstrap import differences, estimates
+from mlcore.estimates import OVERALL, RELATIONS, SPANS, Row
 from mlcore.scoring import Counts, Scores
 
 

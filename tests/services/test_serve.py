@@ -37,7 +37,7 @@ def test_training_is_cancelled_survives_a_restart_and_nothing_outlives_the_serve
     user.submit("/projects/1/jobs/1/cancel/")
     wait_for(lambda: is_gone(trainer), seconds=10)
 
-    user.submit("/projects/1/models/")
+    user.submit("/projects/1/models/", data={"preset": "quick"})
     trainer_of(new_site)
     children = new_site.children()
     new_site.stop()
