@@ -1,14 +1,19 @@
 """What a model thought likely beyond its suggestions, so that an editor need never ask it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from mlcore.analysis.tokens import Analysis
 from mlcore.annotations import Item, Span
-from mlcore.calibration import Calibration, Guess
 from mlcore.links import Link
-from mlcore.spans.decoding import Candidate, Nesting
+
+if TYPE_CHECKING:  # The web process reads hints, and does without numpy.
+    from mlcore.calibration import Calibration, Guess
+    from mlcore.spans.decoding import Candidate, Nesting
 
 SpanHint = tuple[int, int, str, float]
 """A start, an end, a type and a confidence."""
