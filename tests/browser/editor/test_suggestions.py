@@ -25,6 +25,15 @@ def test_each_decision_is_stored(suggested):
     expect(suggested.labels).to_have_text(["Material ?", "Device", "Material"])
 
 
+def test_a_right_click_rejects_a_suggestion_and_leaves_an_accepted_one(suggested):
+    suggested.label_on("thin film").click()
+    suggested.press("Enter")
+    for phrase in ("thin film", "iron"):
+        suggested.label_on(phrase).click(button="right")
+    assert origins(suggested) == ["accepted", "rejection"]
+    assert suggested.spans() == [("Material", "thin film")]
+
+
 def test_a_suggestion_shows_its_confidence_and_a_dashed_outline(open_text):
     editor = open_text(TEXT, (span("T1", "iron", confidence=0.874),), gold=False)
     expect(editor.labels).to_have_text("Material 87%")
