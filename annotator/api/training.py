@@ -32,7 +32,7 @@ def train(request: Request, project_id: int) -> Response:
     if request.method == "GET":
         return Response(_state(member.project))
     order = body_of(request, Order)
-    terms = None if order.terms is None else clean_terms(order.terms)
+    terms = None if order.terms is None else dict.fromkeys(clean_terms(order.terms), "")
     try:
         training.request_training(
             member, order.preset, order.advanced, order.encoder, terms, order.force

@@ -7,9 +7,6 @@ from django.conf import settings
 
 from annotator.forms.widgets import explained
 from mlcore import systems
-from mlcore.errors import UserError
-from mlcore.formats.sources import SourceFile
-from mlcore.formats.terms import read_terms
 from mlcore.presets import PRESETS
 
 
@@ -33,29 +30,13 @@ class TrainingForm(forms.Form):
 
 
 class AdvancedForm(forms.Form):
-    terms = forms.FileField(
-        label="Term list",
-        required=False,
-        allow_empty_file=True,
-        help_text="A text file with one term on each line, for NTNU's Systems 2 and 3. "
-        "It replaces the project's list, and an empty file clears it.",
-    )
-
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields = dict(_choice_fields()) | self.fields
+        self.fields = dict(_choice_fields())
 
     @property
     def is_in_use(self) -> bool:
         return bool(self.errors) or any(field.value() for field in self)
-
-    def clean_terms(self) -> list[str] | None:
-        if (upload := self.cleaned_data["terms"]) is None:
-            return None
-        try:
-            return read_terms(SourceFile(upload.name, upload.size, upload.open))
-        except UserError as error:
-            raise forms.ValidationError(str(error)) from error
 
     def chosen(self) -> systems.Advanced:
         values = {one.name: self.cleaned_data[one.name] or None for one in systems.choices()}

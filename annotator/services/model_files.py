@@ -47,7 +47,7 @@ def load(job: Job, progress: jobs.Progress) -> tuple[ModelVersion, Schema]:
             "archive": Path(default_storage.path(stored)),
             "label": label,
             "folder": Path(scratch),
-            "site": training.options_for(project, DEFAULT_PRESET, Advanced(), terms=()),
+            "site": training.options_for(project, DEFAULT_PRESET, Advanced(), terms={}),
         }
         schema: Schema = run_in_child("The check", "mlcore.vetting:admit", arguments, progress)
         names = [span_type.name for span_type in schema.spans]

@@ -1,7 +1,7 @@
 """A project's term list: each term, with the name of its type or with none."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 
@@ -29,10 +29,10 @@ def replace(project: Project, terms: Mapping[str, str]) -> None:
     TermList.objects.update_or_create(project=project, defaults=stored)
 
 
-def replace_keeping_types(project: Project, terms: Iterable[str]) -> None:
-    """A term that was in the list keeps its type."""
+def replace_keeping_types(project: Project, terms: Mapping[str, str]) -> None:
+    """A term that comes with no type keeps the one that it had in the list."""
     old = typed_terms(project)
-    replace(project, {term: old.get(term, "") for term in terms})
+    replace(project, {term: name or old.get(term, "") for term, name in terms.items()})
 
 
 def summary(project: Project) -> dict[str, object]:

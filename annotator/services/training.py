@@ -2,7 +2,7 @@
 
 import tempfile
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +61,7 @@ def terms_of(project: Project) -> list[str]:
     return list(typed_terms(project))
 
 
-def keep_inputs(project: Project, encoder: str | None, terms: Sequence[str] | None) -> None:
+def keep_inputs(project: Project, encoder: str | None, terms: Mapping[str, str] | None) -> None:
     """These serve later trainings too. None leaves one as it is."""
     if encoder is not None:
         project.encoder = encoder
@@ -75,7 +75,7 @@ def options_for(
     preset: str,
     advanced: Advanced,
     encoder: str | None = None,
-    terms: Sequence[str] | None = None,
+    terms: Mapping[str, str] | None = None,
 ) -> Options:
     """The choices, with the project's own encoder and terms for None, and the site's settings."""
     return Options(
@@ -95,7 +95,7 @@ def request_training(
     preset: str = DEFAULT_PRESET,
     advanced: Advanced = _USUAL,
     encoder: str | None = None,
-    terms: Sequence[str] | None = None,
+    terms: Mapping[str, str] | None = None,
     force: bool = False,
 ) -> Job:
     """`force` trains even on unchanged data."""
@@ -142,7 +142,7 @@ def fit(
     advanced: Advanced,
     progress: Callable[[float, str], None],
     encoder: str | None = None,
-    terms: Sequence[str] | None = None,
+    terms: Mapping[str, str] | None = None,
     curves: Callable[[list[Any]], None] = lambda curves: None,
 ) -> ModelVersion:
     """Train and store a model's files. Nothing uses them until the version is registered."""

@@ -28,14 +28,13 @@ def models_page(request: Request, project_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.ADMIN)
     if request.method != "POST":
         return _page(request, member)
-    form, advanced = TrainingForm(request.POST), AdvancedForm(request.POST, request.FILES)
+    form, advanced = TrainingForm(request.POST), AdvancedForm(request.POST)
     same = ""
     if form.is_valid() and advanced.is_valid():
         try:
             training.request_training(
                 member,
                 advanced=advanced.chosen(),
-                terms=advanced.cleaned_data["terms"],
                 force="force" in request.POST,
                 **form.cleaned_data,
             )

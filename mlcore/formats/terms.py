@@ -17,10 +17,6 @@ _TYPE_HEADS = {"type", "types", "label", "category", "class", "tag", "entity typ
 _SAMPLED_ROWS, _MOST_TITLE_ROWS = 200, 10
 
 
-def read_terms(file: SourceFile) -> list[str]:
-    return list(read_typed_terms(file))
-
-
 def read_typed_terms(file: SourceFile, types: Collection[str] = ()) -> dict[str, str]:
     """Each term with the first type that it is given, or with "".
 

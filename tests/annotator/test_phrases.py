@@ -65,8 +65,8 @@ def test_terms_are_suggested_with_their_type_or_the_one_chosen(annotator, projec
     assert [name for name, _ in offered(annotator, document)] == ["Process", "Material", "Process"]
     assert training.terms_of(project) == ["zinc", "zinc oxide", "laser ablation", "argon"]
 
-    training.keep_inputs(project, None, ["zinc", "of"])
-    assert offered(annotator, document) == [("Material", "zinc")]
+    training.keep_inputs(project, None, {"zinc": "", "of": "", "argon": "task"})
+    assert offered(annotator, document) == [("Material", "zinc"), ("Task", "argon")]
 
 
 def test_a_file_that_is_no_term_list_leaves_the_list_as_it_was(project, upload):

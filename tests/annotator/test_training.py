@@ -1,7 +1,6 @@
 """Ordering a training, on the page and by the API."""
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.models import Document, Job
 from annotator.services import training
@@ -23,17 +22,11 @@ def api(project):
     return f"/api/v1/projects/{project.pk}/training/"
 
 
-def test_the_form_orders_a_system_and_the_project_keeps_its_encoder_and_terms(admin, project, page):
-    terms = SimpleUploadedFile("terms.txt", 'zinc  oxide\r\n\r\n"café"\t7\r\n'.encode("utf-16"))
-    admin.post(page, {"preset": "quick", "encoder": " a/b ", "spans": "ntnu-2", "terms": terms})
+def test_the_form_orders_a_system_and_the_project_keeps_its_encoder(admin, project, page):
+    admin.post(page, {"preset": "quick", "encoder": " a/b ", "spans": "ntnu-2"})
     project.refresh_from_db()
     order = {"preset": "quick", "advanced": {"spans": "ntnu-2"}, "force": False}
-    assert Job.objects.get().parameters == order
-    assert (project.encoder, training.terms_of(project)) == ("a/b", ["zinc oxide", "café"])
-
-    Job.objects.all().delete()
-    admin.post(page, {"preset": "quick", "terms": SimpleUploadedFile("empty.txt", b"")})
-    assert training.terms_of(project) == []
+    assert (Job.objects.get().parameters, project.encoder) == (order, "a/b")
 
 
 def test_choices_that_clash_are_explained_and_kept_on_the_page(admin, page):

@@ -5,9 +5,10 @@ from typing import Any
 
 from annotator.management.base import SiteCommand
 from annotator.services import gating, projects, training, unchanged
+from annotator.services.terms import type_names
 from mlcore import console, systems
 from mlcore.formats.sources import file_on_disk
-from mlcore.formats.terms import read_terms
+from mlcore.formats.terms import read_typed_terms
 from mlcore.presets import DEFAULT_PRESET, PRESETS
 
 
@@ -29,7 +30,7 @@ class Command(SiteCommand):
         for name, title, description, values in systems.choices():
             group.add_argument(f"--{name}", choices=values, help=f"{title}. {description}")
         group.add_argument(
-            "--terms", metavar="FILE", type=Path, help="one term a line; the project then keeps it"
+            "--terms", metavar="FILE", type=Path, help="replaces the project's term list"
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -38,7 +39,8 @@ class Command(SiteCommand):
         encoder, path = options["encoder"], options["terms"]
         if encoder and os.path.isdir(encoder):  # noqa: PTH112
             encoder = str(Path(encoder).resolve())  # Workers run in another folder.
-        terms = read_terms(file_on_disk(path, str(path))) if path else None
+        types = type_names(project.schema)
+        terms = read_typed_terms(file_on_disk(path, str(path)), types) if path else None
         preset = options["preset"]
         try:
             if not options["force"]:
