@@ -14,7 +14,9 @@ MAX_NAME_LENGTH = 100
 Id = Annotated[str, msgspec.Meta(pattern=r"^[^\s\x00]+\Z", max_length=300)]
 Name = Annotated[str, msgspec.Meta(pattern=NAME_PATTERN, max_length=MAX_NAME_LENGTH)]
 Fragment = tuple[int, int]
-Origin = Literal["hand", "imported", "suggested", "accepted", "bulk-accepted", "corrected"]
+Origin = Literal[
+    "hand", "imported", "suggested", "accepted", "bulk-accepted", "corrected", "agreed"
+]
 
 
 class Annotation(
@@ -109,6 +111,11 @@ def references_of(item: Annotation) -> tuple[str, ...]:
         case Attribute() | Reference() | Note():
             return (item.target,)
     return ()
+
+
+def depth_of(item: Annotation) -> int:
+    """In this order an item comes after those that it needs, but for an event's arguments."""
+    return {Span: 0, Event: 1, Relation: 2}.get(type(item), 3)
 
 
 def with_ids(item: Item, rename: Callable[[str], str]) -> Item:

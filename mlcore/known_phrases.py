@@ -12,9 +12,9 @@ from mlcore.documents import Document
 
 # Thai, Japanese and Chinese put no space between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_TOKEN = re.compile(rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f])+|\S")
+TOKEN = re.compile(rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f])+|\S")
 _CASED_BELOW = 5
-_LONGEST_PHRASE = 300
+LONGEST_PHRASE = 300
 _LEAST_SHARE = 0.4
 
 
@@ -27,7 +27,7 @@ class Match(NamedTuple):
 
 def key_of(phrase: str) -> str:
     """The same for each occurrence. Case counts in short phrases: "As" is not "as"."""
-    words = " ".join(token.lower() for token in _TOKEN.findall(phrase))
+    words = " ".join(token.lower() for token in TOKEN.findall(phrase))
     return words + "\t" + (" ".join(phrase.split()) if len(phrase) < _CASED_BELOW else "")
 
 
@@ -37,7 +37,7 @@ def term_index(terms: Mapping[str, str]) -> list[str]:
 
 
 def term_matches(text: str, index: Sequence[str]) -> Iterator[Match]:
-    for start, end, line in _occurrences(text, index):
+    for start, end, line in occurrences(text, index):
         yield Match(start, end, line.rpartition("\t")[2])
 
 
@@ -62,7 +62,7 @@ class Labelled:
                 continue
             # Part of a longer span says nothing against the phrase where it stands alone.
             inner = {at for start, end, _ in own for at in range(start + 1, end)}
-            for start, end, line in _occurrences(document.text, lines):
+            for start, end, line in occurrences(document.text, lines):
                 unmarked = (start, end, line) not in own and not {start, end} & inner
                 if unmarked and document.is_complete_for(line.rpartition("\t")[2]):
                     seen[line] += 1
@@ -71,7 +71,7 @@ class Labelled:
 
 def labelled_matches(text: str, sources: Sequence[Labelled]) -> Iterator[Match]:
     """The phrases that mostly have a type. One that was labelled once is as likely right as not."""
-    for start, end, line in {one for source in sources for one in _occurrences(text, source.lines)}:
+    for start, end, line in {one for source in sources for one in occurrences(text, source.lines)}:
         marked = sum(source.marked[line] for source in sources)
         share = marked / (sum(source.seen[line] for source in sources) + 1)
         if share >= _LEAST_SHARE:
@@ -102,13 +102,13 @@ def _marks(document: Document) -> set[tuple[int, int, str]]:
     return {
         (span.start, span.end, f"{key_of(span.quote(document.text))}\t{span.type}")
         for span in spans_of(document.items or ())
-        if len(span.fragments) == 1 and span.end - span.start <= _LONGEST_PHRASE
+        if len(span.fragments) == 1 and span.end - span.start <= LONGEST_PHRASE
     }
 
 
-def _occurrences(text: str, lines: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+def occurrences(text: str, lines: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """Where the phrase of each line stands as whole words. Sorted lines serve as a trie."""
-    tokens = list(_TOKEN.finditer(text)) if lines else []
+    tokens = list(TOKEN.finditer(text)) if lines else []
     for first, opening in enumerate(tokens):
         words, at = "", 0
         for last in range(first, len(tokens)):

@@ -48,14 +48,18 @@ def links_of(items: Sequence[Item], schema: Schema) -> list[Link]:
             links.append(Link(kind, *ends, is_symmetric(kind, schema), item.confidence))
         elif isinstance(item, Event):
             for (role, target), confidence in zip(item.arguments, _confidences(item), strict=False):
-                # A declared role may itself end in a number, as Arg1 does.
-                name = role if _find_role(schema, item.type, role) else role_name(role)
+                name = declared_role(schema, item.type, role)
                 ends = anchors[item.id], anchors[target]
                 links.append(Link(LinkType(name, role=True), *ends, confidence=confidence))
-    for name, members in _joined_sets(item for item in items if isinstance(item, Equivalence)):
+    for name, members in joined_sets(item for item in items if isinstance(item, Equivalence)):
         pairs = combinations((anchors[member] for member in members), 2)
         links.extend(Link(LinkType(name), *pair, symmetric=True) for pair in pairs)
     return links
+
+
+def declared_role(schema: Schema, event_type: str, role: str) -> str:
+    """Without a repeat's number, though a declared role may itself end in one, as Arg1 does."""
+    return role if _find_role(schema, event_type, role) else role_name(role)
 
 
 def is_symmetric(kind: LinkType, schema: Schema) -> bool:
@@ -160,7 +164,7 @@ def _find_role(schema: Schema, event_type: str, name: str) -> Role | None:
     return next((role for role in roles if role.name == name), None)
 
 
-def _joined_sets(sets: Iterable[Equivalence]) -> list[tuple[str, list[str]]]:
+def joined_sets(sets: Iterable[Equivalence]) -> list[tuple[str, list[str]]]:
     """Each type and its members, where sets of one type that share a member are one set."""
     groups: dict[tuple[str, str], list[str]] = {}
     for item in sets:

@@ -77,6 +77,12 @@ class Match(msgspec.Struct, frozen=True):
         return Outcome(self.place.is_link, self.kind, *types)
 
 
+def claims_of(text: str, items: Sequence[Item], schema: Schema) -> list[Claim]:
+    """Each span and link once, in text order."""
+    places = diff(text, items, (), schema)
+    return [Claim(place.position, value) for place in places for value in place.left]
+
+
 def matches(gold: Document, predicted: Sequence[Item], schema: Schema) -> list[Match]:
     """Each mark that scoring counts, once, in text order.
 
@@ -93,7 +99,7 @@ def matches(gold: Document, predicted: Sequence[Item], schema: Schema) -> list[M
                 wrong[claim] = mark.confidence
         missed += [Claim(comparison.position, value) for value in comparison.only_left]
     unpaired = set(missed)
-    for wanted, given in sorted(_overlapping(missed, list(wrong)), key=_distance):
+    for wanted, given in sorted(overlapping(missed, list(wrong)), key=_distance):
         if wanted in unpaired and given in wrong:
             unpaired.remove(wanted)
             found.append(Match(wanted, given, wrong.pop(given)))
@@ -102,7 +108,7 @@ def matches(gold: Document, predicted: Sequence[Item], schema: Schema) -> list[M
     return sorted(found, key=lambda match: match.place)
 
 
-def _overlapping(gold: list[Claim], predicted: list[Claim]) -> Iterator[tuple[Claim, Claim]]:
+def overlapping(gold: list[Claim], predicted: list[Claim]) -> Iterator[tuple[Claim, Claim]]:
     """One sweep along the text, since a long document has too many pairs to try."""
     open_claims: list[list[Claim]] = [[], []]
     for claim, side in sorted([(one, 0) for one in gold] + [(one, 1) for one in predicted]):

@@ -44,6 +44,7 @@ class DrawnType(SchemaPart, frozen=True, kw_only=True):
     """`label` is shown in place of the name, and `short` where room is scarce.
 
     `parents` is its path in brat's hierarchy, where a heading that is no type starts with "!".
+    A `retired` type stays on its annotations, and is no longer offered or suggested.
     """
 
     name: Name
@@ -52,6 +53,7 @@ class DrawnType(SchemaPart, frozen=True, kw_only=True):
     colour: Colour = ""
     key: Key = ""
     parents: tuple[Name, ...] = ()
+    retired: bool = False
 
 
 class SpanType(DrawnType, frozen=True, kw_only=True):
@@ -130,6 +132,12 @@ class Schema(SchemaPart, frozen=True, kw_only=True):
         if isinstance(item, Relation | Equivalence):
             return self.relation_type(item.type) is not None
         return True
+
+    def in_use(self) -> "Schema":
+        """Without the retired types."""
+        spans = tuple(one for one in self.spans if not one.retired)
+        relations = tuple(one for one in self.relations if not one.retired)
+        return msgspec.structs.replace(self, spans=spans, relations=relations)
 
     def has_links(self) -> bool:
         return bool(self.relations) or any(span.roles for span in self.spans)

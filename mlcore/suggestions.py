@@ -1,7 +1,7 @@
 """Naming suggestions by what they say, so that a decision outlasts the model that made them."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from mlcore.annotations import (
     Reference,
     Relation,
     Span,
+    depth_of,
     references_of,
     with_ids,
 )
@@ -26,7 +27,7 @@ def as_suggestions(items: Sequence[Item], model: int | None = None) -> list[Item
     """The items under ids that depend only on their content."""
     names: dict[str, str] = {}
     taken: set[str] = set()
-    for item in sorted(items, key=_depth):
+    for item in sorted(items, key=depth_of):
         name = _digest((type(item).__name__, item.type, _content(item, names)))
         # Identical twins are legal in brat, and each may have links of its own.
         while name in taken:
@@ -48,6 +49,11 @@ def link_name(link: Link, schema: Schema) -> str:
     return as_suggestions(suggested_items([link.source, link.target], [link], schema))[-1].id
 
 
+def renamed_decision(key: str, names: Mapping[str, str]) -> str:
+    """A decision's id once suggestions have these new names. A role's is made of its ends' ids."""
+    return ":".join(names.get(part, part) for part in key.split(":"))
+
+
 def within_schema(items: Iterable[Item], schema: Schema) -> list[Item]:
     """The items that the schema still allows, less those that would point at nothing."""
     items = list(items)
@@ -66,11 +72,6 @@ def _is_forbidden(item: Item, types: dict[str, str], schema: Schema) -> bool:
         return False
     source, *targets = (types.get(key, "") for key in references_of(item))
     return not all(relation.allows(source, target) for target in targets)
-
-
-def _depth(item: Item) -> int:
-    """Items are named after those that they point to."""
-    return {Span: 0, Event: 1, Relation: 2}.get(type(item), 3)
 
 
 def _content(item: Item, names: dict[str, str]) -> object:

@@ -1,4 +1,4 @@
-"""WordNet's senses of a word, from a folder of its database files. It needs NLTK."""
+"""WordNet's senses of a word, from a folder of its database files."""
 
 import io
 import threading
@@ -47,11 +47,8 @@ def opened(folder: str) -> Callable[[str, str], Entry]:
 
 
 def _reader(folder: str) -> Any:
-    try:
-        import nltk
-        from nltk.corpus.reader import WordNetCorpusReader
-    except ImportError as error:
-        raise UserError("WordNet needs NLTK. Install Glossator's wordnet extra.") from error
+    import nltk  # It is slow to import, and few recipes need it.
+    from nltk.corpus.reader import WordNetCorpusReader
 
     class Reader(WordNetCorpusReader):  # type: ignore[misc]
         def open(self, file: str) -> Any:

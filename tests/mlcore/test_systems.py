@@ -46,7 +46,6 @@ GOLD = [
 
 @pytest.fixture
 def wordnet():
-    pytest.importorskip("nltk")
     if not WORDNET.is_dir():
         pytest.skip("WordNet is not installed")
     return WORDNET

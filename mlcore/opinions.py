@@ -1,0 +1,111 @@
+"""Several people's annotations on one text, cut into marks that can each be judged alone.
+
+A mark is named by what it says, as a suggestion is. So two people who say the same have the same
+name for it, and a reviewer's decision under that name outlasts changes to their work.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from mlcore.annotations import (
+    Annotation,
+    Equivalence,
+    Event,
+    Id,
+    Item,
+    Relation,
+    Span,
+    anchors_of,
+)
+from mlcore.diff import extent_of
+from mlcore.links import LinkType, declared_role, is_symmetric, joined_sets
+from mlcore.relabelling import without_repeats
+from mlcore.schema import Schema
+from mlcore.suggestions import as_suggestions
+
+
+class Role(Annotation, frozen=True, kw_only=True):
+    """One argument of the event `source`."""
+
+    source: Id
+    target: Id
+
+
+Mark = Item | Role
+"""An event here has no arguments, and an equivalence has two members."""
+Marks = Mapping[str, Mark]
+
+
+class Opinion(NamedTuple):
+    """`names` has the name of the mark for each item's id."""
+
+    marks: dict[str, Mark]
+    names: dict[str, str]
+
+
+def opinion_of(text: str, items: Sequence[Item], schema: Schema) -> Opinion:
+    plain, heirs = without_repeats(list(_in_one_form(text, items, schema)))
+    named = as_suggestions(plain)
+    marks: dict[str, Mark] = {}
+    for old, item in zip(plain, named, strict=True):
+        item = replace(item, model=old.model)
+        marks[item.id] = item
+        if isinstance(item, Event):
+            marks[item.id] = replace(item, arguments=(), role_confidences=())
+            marks.update((role.id, role) for role in _roles(item, schema))
+    names = {old.id: item.id for old, item in zip(plain, named, strict=True)}
+    return Opinion(marks, {key: names[heir] for key, heir in heirs.items() if heir in names})
+
+
+def agreed(opinions: Sequence[Marks]) -> dict[str, Mark]:
+    first, *rest = opinions or [{}]
+    return {name: mark for name, mark in first.items() if all(name in other for other in rest)}
+
+
+def said_by_anyone(opinions: Iterable[Marks]) -> dict[str, Mark]:
+    found: dict[str, Mark] = {}
+    for marks in opinions:
+        found.update({name: mark for name, mark in marks.items() if name not in found})
+    return found
+
+
+def count_differences(opinions: Sequence[Marks]) -> int:
+    """The marks that not all have. An event counts with its trigger."""
+    common = agreed(opinions)
+    return sum(
+        name not in common and not (isinstance(mark, Event) and mark.trigger not in common)
+        for name, mark in said_by_anyone(opinions).items()
+    )
+
+
+def _in_one_form(text: str, items: Sequence[Item], schema: Schema) -> Iterator[Item]:
+    anchors = anchors_of(items)
+
+    def in_order(ids: Iterable[str]) -> list[str]:
+        return sorted(ids, key=lambda key: (extent_of(anchors[key], text), anchors[key].type))
+
+    for item in items:
+        if isinstance(item, Span):
+            yield replace(item, fragments=extent_of(item, text))
+        elif isinstance(item, Relation) and is_symmetric(LinkType(item.type), schema):
+            source, target = in_order((item.source, item.target))
+            yield replace(item, source=source, target=target)
+        elif not isinstance(item, Equivalence):
+            yield item
+    sets = [item for item in items if isinstance(item, Equivalence)]
+    holders = {(item.type, member): item for item in sets for member in item.members}
+    for name, members in joined_sets(sets):
+        for pair in pairwise(in_order(members)):
+            holder = holders[name, pair[1]]
+            # A pair that already stands alone keeps its id, so that its name can be looked up.
+            key = holder.id if set(holder.members) == set(pair) else f"{holder.id} {pair[1]}"
+            yield replace(holder, id=key, members=pair)
+
+
+def _roles(event: Event, schema: Schema) -> Iterator[Role]:
+    for role, target in event.arguments:
+        name = declared_role(schema, event.type, role)
+        yield Role(id=f"role:{event.id}:{name}:{target}", type=name, source=event.id, target=target)
