@@ -18,6 +18,7 @@ usage: glossator COMMAND [options]
   convert    Convert files from one format to another
   evaluate   Score one set of files against another
   alignment  List the spans that do not start and end with a token
+  reindex    Make the search index again
 
 `glossator COMMAND --help` lists a command's options. Django's management commands, such as
 `changepassword`, work too: `glossator help` lists them."""

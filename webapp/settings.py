@@ -96,6 +96,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "projects"
 LOGOUT_REDIRECT_URL = "login"
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 # Cookies are shared between ports, so another Django app on this host must not log users out.
 SESSION_COOKIE_NAME = "glossator_session"
 AUTH_PASSWORD_VALIDATORS = [

@@ -6,10 +6,18 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
+from annotator.models import ModelVersion
 from annotator.services import training
 
 if TYPE_CHECKING:
     from mlcore.model import Model
+    from mlcore.renamed_model import RenamedModel
+
+
+def model_of(version: ModelVersion) -> "RenamedModel":
+    from mlcore.renamed_model import RenamedModel
+
+    return RenamedModel(model_in(training.folder_of(version)), version.renames)
 
 
 @lru_cache(maxsize=4)

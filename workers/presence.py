@@ -9,7 +9,7 @@ from itertools import count
 
 from django.db import close_old_connections
 
-from annotator.services import housekeeping, jobs
+from annotator.services import housekeeping, indexing, jobs
 from workers import runner
 
 _BEATS_BETWEEN_TIDYING = 720
@@ -33,6 +33,8 @@ def _beat(name: str, queues: list[str]) -> None:
             jobs.announce_worker(name, queues)
             runner.keep_alive()
             jobs.sweep()
+            if jobs.QUEUES["index"] in queues:
+                indexing.request_where_behind()
             if beat % _BEATS_BETWEEN_TIDYING == 0:
                 housekeeping.tidy()
         except Exception:

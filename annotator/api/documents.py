@@ -1,7 +1,7 @@
-"""A document with one person's annotations: fetching, editing and finishing."""
+"""A document with one person's annotations: fetching, editing, finishing and skipping."""
 
 import re
-from typing import Annotated, Any, cast
+from typing import Annotated, cast
 
 import msgspec
 from django.contrib.auth.models import User
@@ -9,53 +9,29 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api.protocol import body_of, failure
-from annotator.models import AnnotationSet, Document
-from annotator.services import access, annotating, queue, suggesting
+from annotator.api import states
+from annotator.api.editing import EditBatch, Finish, conflict, saved
+from annotator.api.protocol import body_of
+from annotator.models import Comment, Document
+from annotator.services import access, annotating, comments, queue, revisions, suggesting
 from annotator.services.access import Member
-from mlcore.edits import ConflictError, Operation
+from mlcore.annotations import Fragment
+from mlcore.edits import ConflictError
 
 
-class EditBatch(msgspec.Struct, forbid_unknown_fields=True):
-    batch: Annotated[str, msgspec.Meta(min_length=1, max_length=64, pattern=r"^[^\x00]*\Z")]
-    base_revision: int
-    operations: list[Operation]
+class Words(msgspec.Struct, forbid_unknown_fields=True):
+    text: str = ""
+    place: Fragment | None = None
 
 
-class Finish(msgspec.Struct, forbid_unknown_fields=True):
-    revision: int
-    replace_gold: bool = False
-
-
-def document_state(member: Member, document: Document, *, ahead: bool = False) -> dict[str, Any]:
-    """Nobody is waiting for a document that is fetched `ahead`, so that starts no job."""
-    work = annotating.work_on(member, document)
-    previous, following = queue.neighbours(document)
-    reads = not ahead and member.project.active_model_id is not None
-    upcoming = queue.upcoming(member, document.pk, suggesting.DOCUMENTS_AHEAD if reads else 1)
-    offered = suggesting.suggestions_for(document, work, ask=not ahead)
-    if reads:
-        suggesting.read_ahead(member.project, [*upcoming, *filter(None, [following])])
-    return {
-        "id": document.pk,
-        "name": document.name,
-        "text": document.text,
-        "meta": document.meta,
-        "url": document.get_absolute_url(),
-        "status": document.status,
-        "finished": work.own.finished,
-        "notice": annotating.notice(member, work),
-        **_saved(work.own),
-        "suggestions": offered,
-        "previous": previous,
-        "next": following,
-        "next_to_do": next(iter(upcoming), None),
-    }
+class Resolution(msgspec.Struct, forbid_unknown_fields=True):
+    comment: Annotated[int, msgspec.Meta(ge=0, le=2**62)]
+    answer: str = ""
 
 
 @api_view(["GET"])
 def fetch(request: Request, document_id: int) -> Response:
-    return Response(document_state(*_open(request, document_id), ahead="ahead" in request.GET))
+    return Response(states.to_annotate(*_open(request, document_id), ahead="ahead" in request.GET))
 
 
 @api_view(["GET"])
@@ -63,7 +39,7 @@ def suggestions(request: Request, document_id: int) -> Response:
     member, document = _open(request, document_id)
     work, model = annotating.work_on(member, document), request.GET.get("model", "")
     known = int(model) if re.fullmatch(r"[0-9]{1,9}", model) else None
-    ask = "ahead" not in request.GET
+    ask = "ahead" not in request.GET and not document.removed_at
     return Response(suggesting.suggestions_for(document, work, known=known, ask=ask))
 
 
@@ -76,10 +52,8 @@ def edits(request: Request, document_id: int) -> Response:
             member, document, body.batch, body.base_revision, body.operations
         )
     except ConflictError as error:
-        return _conflict(member, document, error, error.ids)
-    return Response(
-        {"revision": own.revision, "status": document.status, **(_saved(own) if stale else {})}
-    )
+        return conflict(annotating.work_on(member, document).own, error, error.ids)
+    return saved(document, own, stale)
 
 
 @api_view(["POST"])
@@ -88,27 +62,38 @@ def finish(request: Request, document_id: int) -> Response:
     body = body_of(request, Finish)
     try:
         work = annotating.finish(member, document, body.revision, replace_gold=body.replace_gold)
-    except annotating.StaleRevisionError as error:
-        return _conflict(member, document, error, [])
-    except annotating.GoldChangedError as error:
-        return failure(409, "gold_changed", error)
-    return Response(
-        {
-            "status": document.status,
-            "notice": annotating.notice(member, work),
-            "next_to_do": queue.next_to_do(member, after=document.pk),
-        }
-    )
+    except revisions.StaleRevisionError as error:
+        return conflict(annotating.work_on(member, document).own, error, [])
+    return _going_on(member, document, annotating.notice(member, document, work))
+
+
+@api_view(["POST"])
+def skip(request: Request, document_id: int) -> Response:
+    member, document = _open(request, document_id)
+    annotating.skip(member, document, body_of(request, Words).text)
+    return _going_on(member, document, "")
+
+
+@api_view(["POST"])
+def ask(request: Request, document_id: int) -> Response:
+    member, document = _open(request, document_id)
+    body = body_of(request, Words)
+    comments.add(member, document, Comment.Kind.QUESTION, body.text, body.place)
+    return Response({}, 201)
+
+
+@api_view(["POST"])
+def resolve(request: Request, document_id: int) -> Response:
+    member, _ = _open(request, document_id)
+    body = body_of(request, Resolution)
+    comments.resolve(member, body.comment, body.answer)
+    return Response({})
 
 
 def _open(request: Request, document_id: int) -> tuple[Member, Document]:
     return access.document_for(cast(User, request.user), document_id)
 
 
-def _conflict(member: Member, document: Document, error: Exception, ids: list[str]) -> Response:
-    own = annotating.work_on(member, document).own
-    return failure(409, "conflict", error, conflicts=ids, **_saved(own))
-
-
-def _saved(own: AnnotationSet) -> dict[str, Any]:
-    return {"revision": own.revision, "entries": list(own.entries.values())}
+def _going_on(member: Member, document: Document, notice: str) -> Response:
+    following = queue.take_next(member, after=document.pk)
+    return Response({"status": document.status, "notice": notice, "next_to_do": following})

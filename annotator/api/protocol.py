@@ -11,6 +11,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.services.gold_changes import GoldChangedError
 from mlcore.errors import UserError
 
 Body = TypeVar("Body")
@@ -60,6 +61,8 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
     # DRF imports this module while it loads its views.
     from rest_framework.views import exception_handler
 
+    if isinstance(error, GoldChangedError):
+        return failure(409, "gold_changed", error)
     if isinstance(error, UserError):
         return failure(400, "invalid", error)
     if response := exception_handler(error, context):

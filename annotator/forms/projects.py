@@ -52,7 +52,7 @@ class NewMemberForm(forms.Form):
         widget=forms.RadioSelect,
         choices=[
             (Role.ANNOTATOR, explained("Annotator", "Annotates, and sees only their own work.")),
-            (Role.REVIEWER, explained("Reviewer", "Also opens, corrects and exports the gold.")),
+            (Role.REVIEWER, explained("Reviewer", "Also assigns, reviews and exports.")),
             (
                 Role.ADMIN,
                 explained("Admin", "Also imports, trains, and manages types and members."),

@@ -7,6 +7,7 @@ from django import forms
 from django.core.validators import RegexValidator
 from msgspec.structs import replace
 
+from annotator.forms.widgets import Checked
 from annotator.services.schemas import Type
 from mlcore.annotations import MAX_NAME_LENGTH, NAME_PATTERN
 from mlcore.schema import AttributeType, Ends, RelationType, Role, Schema, SpanType
@@ -25,6 +26,10 @@ _NAME_RULES = [
 
 def _name_field() -> forms.CharField:
     return forms.CharField(max_length=MAX_NAME_LENGTH, validators=_NAME_RULES)
+
+
+class NameForm(Checked):
+    name = _name_field()
 
 
 class _TypesField(forms.MultipleChoiceField):

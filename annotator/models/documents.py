@@ -7,7 +7,9 @@ from django.db import models
 from django.urls import reverse
 
 from annotator.models.projects import ModelVersion, Project
-from mlcore.edits import Entry
+from annotator.models.removal import PRESENT, Present
+from mlcore.annotations import Item
+from mlcore.edits import Entry, Operation, items_of
 
 
 class _Stored(msgspec.Struct):
@@ -35,12 +37,20 @@ def decode_meta(stored: str) -> dict[str, Any]:
     return msgspec.json.decode(stored, type=dict[str, Any]) if stored else {}
 
 
+def _index(name: str, *fields: str, **condition: object) -> models.Index:
+    """Over a project's present documents."""
+    return models.Index(
+        fields=["project", *fields], condition=PRESENT & models.Q(**condition), name=name
+    )
+
+
 class Document(models.Model):
     """A name and a text identify it. The text never changes."""
 
     class Status(models.TextChoices):
         NEW = "new"
         STARTED = "started"
+        REVIEW = "review", "To review"
         GOLD = "gold"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="documents")
@@ -53,20 +63,41 @@ class Document(models.Model):
     meta_json = models.TextField(blank=True, default="")
     # Its place among the documents that the live model would learn most from.
     rank = models.PositiveIntegerField(null=True)
+    # It is started, and has a slot free.
+    short_handed = models.BooleanField(default=False)
+    # It is not gold for now, and its earlier gold serves until it is approved again.
+    reopened = models.BooleanField(default=False)
+    # When it last came up for review: how many had done it, and in how many marks they differed.
+    opinions = models.PositiveSmallIntegerField(default=0)
+    differences = models.PositiveIntegerField(default=0)
+    indexed = models.BooleanField(default=False)
+    removed_at = models.DateTimeField(null=True)
+    # The version with the corrected text, for which this one was removed.
+    corrected_to = models.OneToOneField(
+        "self", models.CASCADE, null=True, related_name="corrected_from"
+    )
+
+    objects = Present["Document"]()
+    with_removed = models.Manager["Document"]()
 
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["project", "name", "text_hash"], name="one_document_each"
+                fields=["project", "name", "text_hash"], condition=PRESENT, name="one_document_each"
             )
         ]
         indexes = [
-            models.Index(fields=["project", "id"], name="documents_in_order"),
-            models.Index(fields=["project", "status", "id"], name="documents_by_status"),
+            _index("documents_in_order", "id"),
+            _index("documents_by_status", "status", "id"),
+            _index("documents_by_rank", "rank", rank__isnull=False),
+            _index("documents_short_handed", "id", short_handed=True),
+            _index("documents_reopened", "id", reopened=True),
+            _index("documents_by_differences", "differences", "opinions", status="review"),
+            _index("documents_to_index", "id", indexed=False),
             models.Index(
-                fields=["project", "rank"],
-                condition=models.Q(rank__isnull=False),
-                name="documents_by_rank",
+                fields=["project", "removed_at"],
+                condition=models.Q(removed_at__isnull=False),
+                name="documents_removed",
             ),
         ]
 
@@ -75,6 +106,15 @@ class Document(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("editor", args=[self.project_id, self.pk])
+
+    def review_url(self) -> str:
+        return reverse("review_editor", args=[self.project_id, self.pk])
+
+    @property
+    def is_for_review(self) -> bool:
+        """Gold that several annotated opens as its review, and not as one reviewer's own work."""
+        reviewed = self.status == self.Status.GOLD and self.opinions > 1
+        return reviewed or self.status == self.Status.REVIEW
 
     @property
     def meta(self) -> dict[str, Any]:
@@ -88,8 +128,13 @@ class Document(models.Model):
         ]
 
 
+class _WithoutDrafts(models.Manager["AnnotationSet"]):
+    def get_queryset(self) -> models.QuerySet["AnnotationSet"]:
+        return super().get_queryset().filter(is_draft=False)
+
+
 class AnnotationSet(models.Model):
-    """One person's entries on a document or, with no annotator, its gold."""
+    """One person's entries on a document or, with no annotator, its gold or a review's draft."""
 
     document = models.ForeignKey(Document, models.CASCADE, related_name="sets")
     annotator = models.ForeignKey(
@@ -102,22 +147,48 @@ class AnnotationSet(models.Model):
     # Gold: the types of which every instance is marked.
     complete_for = models.JSONField(default=list)
     updated_at = models.DateTimeField(auto_now=True)
+    is_draft = models.BooleanField(default=False)
+    # A draft: a digest of the work that it was last brought up to date with.
+    basis = models.CharField(max_length=32, blank=True)
+    indexed = models.BooleanField(default=False)
     entries_json = models.TextField(default=encode_entries([]))
+
+    objects = _WithoutDrafts()
+    with_drafts = models.Manager["AnnotationSet"]()
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["document", "annotator"], name="one_set_each"),
             models.UniqueConstraint(
-                fields=["document"], condition=models.Q(annotator=None), name="one_gold_each"
+                fields=["document", "is_draft"],
+                condition=models.Q(annotator=None),
+                name="one_gold_each",
             ),
+        ]
+        indexes = [
+            models.Index(
+                fields=["id"],
+                condition=models.Q(indexed=False, is_draft=False),
+                name="sets_to_index",
+            )
         ]
 
     def __str__(self) -> str:
-        return f"{self.annotator or 'gold'} on {self.document}"
+        return f"{self.title} on {self.document}"
+
+    @property
+    def title(self) -> str:
+        if self.annotator:
+            return f"{self.annotator.username}’s annotations"
+        return "the review" if self.is_draft else "the gold"
 
     @property
     def entries(self) -> dict[str, Entry]:
         return decode_entries(self.entries_json)
+
+    @property
+    def items(self) -> tuple[Item, ...]:
+        return items_of(self.entries.values())
 
     @property
     def finished(self) -> bool:
@@ -132,7 +203,7 @@ class Edit(models.Model):
     )
     revision = models.PositiveIntegerField()
     batch = models.CharField(max_length=64)
-    # None for an import by command.
+    # None for an import by command, and for a merge into a draft.
     author = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
     )
@@ -146,6 +217,10 @@ class Edit(models.Model):
 
     def __str__(self) -> str:
         return f"revision {self.revision}"
+
+    @property
+    def operations(self) -> list[Operation]:
+        return msgspec.json.decode(self.operations_json, type=list[Operation])
 
 
 class SuggestionSet(models.Model):

@@ -18,6 +18,11 @@ class Job(models.Model):
         RANK = "rank"
         AUDIT = "audit"
         LOAD = "load"
+        INDEX = "index"
+        BULK = "bulk"
+        RENAME = "rename"
+        AGREEMENT = "agreement"
+        CONSISTENCY = "consistency"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -57,6 +62,7 @@ class Job(models.Model):
                 name="one_open_job_each",
             )
         ]
+        indexes = [models.Index(fields=["project", "kind", "id"], name="jobs_by_kind")]
 
     def __str__(self) -> str:
         return f"{self.kind} job {self.pk}"

@@ -5,7 +5,9 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from annotator.models.removal import PRESENT, Present
 from mlcore.manifest import Manifest
+from mlcore.renames import Renames
 from mlcore.schema import Schema
 
 
@@ -15,7 +17,7 @@ def _decoded_schema(stored: str) -> Schema:
 
 
 class Project(models.Model):
-    name = models.CharField(max_length=100, unique=True)
+    name = models.CharField(max_length=100)
     guidelines = models.TextField(blank=True)
     schema_json = models.TextField(default="{}")
     # A hub name or a folder. Empty means the site's choice, or else the preset's.
@@ -28,7 +30,26 @@ class Project(models.Model):
     blind_held_out = models.BooleanField(default=False)
     order_by_learning = models.BooleanField(default=False)
     active_model = models.ForeignKey("ModelVersion", models.SET_NULL, null=True, related_name="+")
+    # This many people annotate each of that percentage of the documents, and one the rest.
+    annotators = models.PositiveSmallIntegerField(default=1)
+    sample_percent = models.PositiveSmallIntegerField(default=100)
+    # Documents that several people annotate get no suggestions, which would raise agreement.
+    blind_sample = models.BooleanField(default=False)
+    # One annotator's work also waits for a reviewer.
+    review_all = models.BooleanField(default=False)
+    # Started work returns to the queue after this long without an edit.
+    hold_days = models.PositiveSmallIntegerField(default=3)
+    renames_json = models.TextField(default="{}")
     created_at = models.DateTimeField(auto_now_add=True)
+    removed_at = models.DateTimeField(null=True)
+
+    objects = Present["Project"]()
+    with_removed = models.Manager["Project"]()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["name"], condition=PRESENT, name="one_project_each")
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -40,9 +61,22 @@ class Project(models.Model):
     def schema(self) -> Schema:
         return _decoded_schema(self.schema_json)
 
+    @property
+    def former_names(self) -> Renames:
+        """For an open tab, or an old revision. A name that is in use again means what it says."""
+        if self.renames_json == "{}":
+            return Renames()
+        names, now = msgspec.json.decode(self.renames_json, type=Renames), self.schema.in_use()
+        attributes = {attribute.name for attribute in now.attributes}
+        return Renames(
+            {old: new for old, new in names.spans.items() if not now.span_type(old)},
+            {old: new for old, new in names.relations.items() if not now.relation_type(old)},
+            {old: new for old, new in names.attributes.items() if old not in attributes},
+        )
+
     def locked(self) -> "Project":
         """The project as it is now, held against other writers until the transaction ends."""
-        return Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+        return Project.with_removed.select_for_update(no_key=True).get(pk=self.pk)
 
 
 class Role(models.TextChoices):
@@ -83,6 +117,8 @@ class ModelVersion(models.Model):
     # Whether it was kept from going live by itself, and a sentence that says why or why not.
     held_back = models.BooleanField(default=False)
     verdict = models.TextField(blank=True)
+    # The types that were renamed or merged since it was trained.
+    renames_json = models.TextField(default="{}")
     # What people made of its suggestions, counted as they edit.
     accepted = models.IntegerField(default=0)
     bulk_accepted = models.IntegerField(default=0)
@@ -100,6 +136,10 @@ class ModelVersion(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("models_version", args=[self.project_id, self.number])
+
+    @property
+    def renames(self) -> Renames:
+        return msgspec.json.decode(self.renames_json, type=Renames)
 
     @cached_property
     def manifest(self) -> Manifest:

@@ -35,21 +35,37 @@ def projects_of(user: User) -> QuerySet[Project]:
 
 
 def member_of(user: User, project_id: int, needs: Role = Role.ANNOTATOR) -> Member:
-    member = _member(user, get_object_or_404(Project, pk=project_id))
-    if not member.role.includes(needs):
-        raise PermissionDenied(f"This needs the {needs.value} role in this project.")
-    return member
+    return _at_least(needs, _member(user, get_object_or_404(Project, pk=project_id)))
 
 
-def document_for(user: User, document_id: int) -> tuple[Member, Document]:
-    documents = Document.objects.select_related("project").defer("project__guidelines")
-    document = get_object_or_404(documents, pk=document_id)
-    return _member(user, document.project), document
+def document_for(
+    user: User, document_id: int, needs: Role = Role.ANNOTATOR, project_id: int | None = None
+) -> tuple[Member, Document]:
+    """It may be one whose text has been corrected since, for the tabs that are open on it."""
+    documents = Document.with_removed.select_related("project").defer("project__guidelines")
+    document = get_object_or_404(documents, pk=document_id, project__removed_at=None)
+    deleted = document.removed_at and not document.corrected_to_id
+    if deleted or project_id not in (None, document.project_id):
+        raise Http404
+    return _at_least(needs, _member(user, document.project)), document
+
+
+def has_role(user: User, project: Project, needs: Role) -> bool:
+    try:
+        return _member(user, project).role.includes(needs)
+    except Http404:
+        return False
 
 
 def require_site_admin(user: User) -> None:
     if not user.is_superuser:
         raise PermissionDenied("Only a site admin can create projects.")
+
+
+def _at_least(needs: Role, member: Member) -> Member:
+    if not member.role.includes(needs):
+        raise PermissionDenied(f"This needs the {needs.value} role in this project.")
+    return member
 
 
 def _member(user: User, project: Project) -> Member:

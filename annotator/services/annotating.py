@@ -1,32 +1,18 @@
-"""A person's work on a document: reading it, saving edits to it, and making it gold."""
+"""A person's work on a document: reading it, saving edits to it, and finishing or skipping it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import msgspec
 from django.db import transaction
 
-from annotator.models import AnnotationSet, Document, Edit
-from annotator.models.documents import encode_entries
-from annotator.services import decisions, schemas, training
+from annotator.models import AnnotationSet, Assignment, Comment, Document
+from annotator.services import assignments, comments, decisions, editing, gold_changes, revisions
 from annotator.services.access import Member
-from mlcore.edits import (
-    InvalidEditError,
-    Operation,
-    apply_operations,
-    items_of,
-    operations_between,
-)
+from mlcore.edits import Operation
 from mlcore.errors import UserError
-from mlcore.schema_growth import observe
+from mlcore.text_changes import TextChange
 
-
-class GoldChangedError(UserError):
-    pass
-
-
-class StaleRevisionError(UserError):
-    pass
+Status = Document.Status
 
 
 @dataclass(frozen=True)
@@ -35,7 +21,7 @@ class Work:
 
     own: AnnotationSet
     gold: AnnotationSet | None
-    others: Sequence[AnnotationSet]
+    sees_gold: bool
 
     @property
     def gold_changed(self) -> bool:
@@ -43,9 +29,9 @@ class Work:
 
 
 def work_on(member: Member, document: Document) -> Work:
-    sets = {found.annotator_id: found for found in AnnotationSet.objects.filter(document=document)}
-    gold = sets.pop(None, None)
-    own = sets.pop(member.user.pk, None)
+    theirs = document.sets.filter(annotator=member.user) | document.sets.filter(annotator=None)
+    sets = {found.annotator_id: found for found in theirs}
+    gold, own = sets.get(None), sets.get(member.user.pk)
     if own is None:
         own = AnnotationSet(document=document, annotator=member.user)
         if gold and member.can_review:
@@ -53,15 +39,21 @@ def work_on(member: Member, document: Document) -> Work:
             own.revision = own.gold_revision = gold.revision
             if member.project.schema.type_names().issubset(gold.complete_for):
                 own.finished_revision = gold.revision
-    return Work(own, gold, list(sets.values()))
+    return Work(own, gold, member.can_review)
 
 
-def notice(member: Member, work: Work) -> str:
-    if work.gold_changed and member.can_review:
-        return "The gold has changed since you began. These are your own annotations."
-    if work.gold_changed:
+def notice(member: Member, document: Document, work: Work) -> str:
+    if document.corrected_to_id:
+        return "The text has been corrected. Reload to go on: your annotations move with it."
+    if document.status == Status.GOLD and work.gold_changed:
+        if member.can_review:
+            return "The gold has changed since you began. These are your own annotations."
         return "This document already has gold. Your annotations are kept beside it."
-    if work.gold is None and work.others:
+    if document.status in (Status.NEW, Status.GOLD) or document.short_handed or work.own.finished:
+        return ""
+    holders = document.assignments.filter(state__in=[Assignment.State.OPEN, Assignment.State.DONE])
+    others = list(holders.values_list("user", flat=True))
+    if others and member.user.pk not in others:
         return "Someone else has started this document."
     return ""
 
@@ -75,80 +67,73 @@ def save_edits(
     operations: Sequence[Operation],
 ) -> tuple[AnnotationSet, bool]:
     """The set after the batch, and whether it also holds changes that the sender has not seen."""
-    _lock(document)
-    own = work_on(member, document).own
-    if own.pk and (applied := own.edits.filter(batch=batch).values_list("revision", flat=True)):
-        return own, not base_revision + 1 == applied[0] == own.revision
-    stale = base_revision != own.revision
-    schema = member.project.schema
-    for operation in operations:
-        if operation.after and not schema.has_type_of(operation.after):
-            raise InvalidEditError(f"The project has no type {operation.after.type} for this item.")
-    before = own.entries
-    after = apply_operations(before, operations, len(document.text))
-    own.entries_json = encode_entries(after.values())
-    decisions.count(member.project, before.values(), after.values())
-    _save_revision(own, member, batch, operations)
-    if document.status == Document.Status.NEW:
-        _set_status(document, Document.Status.STARTED)
-    return own, stale
+    revisions.lock(document, even_removed=True)
+    work = work_on(member, document)
+    own, before = work.own, work.own.entries
+    saved = editing.save(member, document, own, before, batch, base_revision, operations)
+    if saved.entries is None:
+        return own, saved.stale
+    if later := document.corrected_to:
+        # A tab that was open on the old text loses nothing.
+        change = TextChange(document.text, later.text)
+        save_edits(member, later, batch, 0, editing.changed(operations, change.entry))
+        return own, saved.stale
+    decisions.count(member.project, before.values(), saved.entries.values())
+    if turn := _turn(member, document, work):
+        assignments.note_edit(turn)
+    return own, saved.stale
 
 
 @transaction.atomic
 def finish(
     member: Member, document: Document, revision: int, *, replace_gold: bool = False
 ) -> Work:
-    """Mark the member's set done and, unless that would bury someone else's gold, make it gold."""
-    _lock(document)
+    """Mark the member's set done. It becomes gold unless others are awaited or must be heard."""
+    revisions.lock(document)
     work = work_on(member, document)
     own, gold = work.own, work.gold
-    if revision != own.revision:
-        raise StaleRevisionError("The annotations were changed elsewhere. Check them, then finish.")
-    if work.gold_changed and member.can_review and not replace_gold:
-        raise GoldChangedError("Someone else has made gold for this document since you began.")
-    if member.can_review or not work.gold_changed:
-        gold = _make_gold(member, document, work)
-        own.gold_revision = gold.revision
-        transaction.on_commit(lambda: training.retrain_if_due(member.project), robust=True)
+    editing.require_revision(own, revision)
     own.finished_revision = own.revision
     own.save()
-    return Work(own, gold, work.others)
+    turn = _turn(member, document, work)
+    if turn:
+        assignments.note_done(turn)
+    comments.resolve_for(document, member.user)
+    revisions.note(document, member.user, "marked it done")
+    if turn is None or _stands_alone(member, document, work):
+        if work.gold_changed and not replace_gold:
+            raise gold_changes.GoldChangedError
+        gold = gold_changes.make(document, own.items, member.user)
+        own.gold_revision = gold.revision
+        own.save(update_fields=["gold_revision"])
+    elif document.status == Status.GOLD and not work.gold_changed:
+        document.status, document.reopened = Status.REVIEW, True
+        assignments.settle(document)
+    return Work(own, gold, member.can_review)
 
 
-def _make_gold(member: Member, document: Document, work: Work) -> AnnotationSet:
-    gold = work.gold or AnnotationSet(document=document)
-    items = items_of(work.own.entries.values())
-    operations = operations_between(gold.entries, {item.id: item for item in items})
-    complete_for = sorted(member.project.schema.type_names())
-    if operations or not gold.pk or complete_for != gold.complete_for:
-        gold.entries_json, gold.complete_for = encode_entries(items), complete_for
-        _save_revision(gold, member, f"gold-{gold.revision + 1}", operations)
-    _set_status(document, Document.Status.GOLD)
-    if observe(member.project.schema, [items]) != member.project.schema:
-        schemas.change(member.project, lambda schema: observe(schema, [items]))
-    return gold
+@transaction.atomic
+def skip(member: Member, document: Document, reason: str) -> None:
+    """The document goes to someone else, and is not handed to this person again."""
+    revisions.lock(document)
+    turn = assignments.turn_of(document, member.user)
+    if turn.state == Assignment.State.DONE or document.status == Status.GOLD:
+        raise UserError("This document is done, so there is nothing to skip.")
+    comments.add(member, document, Comment.Kind.SKIP, reason)
+    assignments.note_skipped(turn)
 
 
-def _save_revision(
-    changed: AnnotationSet, member: Member, batch: str, operations: Sequence[Operation]
-) -> None:
-    changed.revision += 1
-    changed.save()
-    Edit.objects.create(
-        annotation_set=changed,
-        revision=changed.revision,
-        batch=batch,
-        author=member.user,
-        operations_json=msgspec.json.encode(operations).decode(),
-    )
+def _turn(member: Member, document: Document, work: Work) -> Assignment | None:
+    """A reviewer who corrects the gold is not one more annotator."""
+    turn = assignments.turn_of(document, member.user)
+    return None if not turn.pk and work.gold and member.can_review else turn
 
 
-def _lock(document: Document) -> None:
-    """Writers to one document take turns, even before it has a set to lock."""
-    locked = Document.objects.select_for_update(no_key=True).values_list("status", flat=True)
-    document.status = locked.get(pk=document.pk)
-
-
-def _set_status(document: Document, status: Document.Status) -> None:
-    document.status = status
-    document.save(update_fields=["status"])
+def _stands_alone(member: Member, document: Document, work: Work) -> bool:
+    trusted = member.can_review or not member.project.review_all
+    if document.status == Status.GOLD:
+        return member.can_review or (trusted and not work.gold_changed)
+    if document.status != Status.REVIEW or document.reopened or document.opinions > 1:
+        return False
+    drafts = AnnotationSet.with_drafts.filter(document=document, is_draft=True)
+    return trusted and not drafts.filter(edits__author__isnull=False).exists()

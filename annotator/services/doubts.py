@@ -63,7 +63,8 @@ def replace_all(project: Project, found: list[Doubt]) -> int:
 def standing(project: Project) -> QuerySet[Doubt]:
     """Those that today's gold still gives cause for."""
     sets = AnnotationSet.objects.filter(document=OuterRef("document"), annotator=None)
-    doubts = project.doubts.annotate(now=Subquery(sets.values("revision")))
+    present = project.doubts.filter(document__removed_at=None)
+    doubts = present.annotate(now=Subquery(sets.values("revision")))
     stale = defaultdict(list)
     for doubt in doubts.filter(now__gt=F("revision")).order_by("document_id"):
         stale[doubt.document_id].append(doubt)
@@ -85,4 +86,4 @@ def standing(project: Project) -> QuerySet[Doubt]:
     if stale:
         Doubt.objects.filter(pk__in=[doubt.pk for doubt in settled]).delete()
         Doubt.objects.bulk_update(kept, ["revision"])
-    return project.doubts.order_by("-confidence", "pk")
+    return present.order_by("-confidence", "pk")

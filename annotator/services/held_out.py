@@ -49,7 +49,7 @@ class HeldOut:
         revisions = {pk: revision for pk, (text, revision) in self._gold.items() if text in said}
         stale = [pk for pk in revisions if pk not in known or known[pk].revision != revisions[pk]]
         schema = self.project.schema
-        for pk, prediction in zip(stale, self._predictions(said, stale), strict=True):
+        for pk, prediction in zip(stale, self._predictions(version, said, stale), strict=True):
             outcomes = Counter(match.outcome for match in matches(*prediction, schema))
             known[pk] = Result(revisions[pk], score([prediction], schema), dict(outcomes))
         if stale:
@@ -58,14 +58,14 @@ class HeldOut:
 
     def predictions(self, version: ModelVersion, ids: Sequence[int]) -> Iterator[Prediction]:
         """For some of the documents that `results` gave, in the same order."""
-        return self._predictions(_said_by(version), ids)
+        return self._predictions(version, _said_by(version), ids)
 
     def _predictions(
-        self, said: dict[str, msgspec.Raw], ids: Sequence[int]
+        self, version: ModelVersion, said: dict[str, msgspec.Raw], ids: Sequence[int]
     ) -> Iterator[Prediction]:
         for pk, document in zip(ids, exporting.documents_with(self.project, ids), strict=True):
             items = msgspec.json.decode(said[self._gold[pk][0]], type=list[Item])
-            yield document, tuple(within_schema(items, self.project.schema))
+            yield document, tuple(within_schema(version.renames.items(items), self.project.schema))
 
     @cached_property
     def _gold(self) -> dict[int, tuple[str, int]]:

@@ -8,8 +8,8 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from annotator.models import Job, Worker
-from annotator.services import transfers
+from annotator.models import Job, Project, Worker
+from annotator.services import assignments, removal, transfers
 
 KEEP_FILES = timedelta(days=7)
 
@@ -17,7 +17,8 @@ KEEP_FILES = timedelta(days=7)
 def tidy() -> None:
     now = timezone.now()
     ended = Job.objects.exclude(state__in=Job.OPEN_STATES)
-    ended.filter(kind=Job.Kind.SUGGEST, heard_at__lt=now - timedelta(hours=1)).delete()
+    routine = ended.filter(kind__in=[Job.Kind.SUGGEST, Job.Kind.INDEX])
+    routine.filter(heard_at__lt=now - timedelta(hours=1)).delete()
     kinds = [Job.Kind.PREVIEW, Job.Kind.IMPORT, Job.Kind.EXPORT, Job.Kind.LOAD]
     old = ended.filter(kind__in=kinds, heard_at__lt=now - KEEP_FILES)
     # An import shares its upload with the previews before it.
@@ -27,6 +28,9 @@ def tidy() -> None:
         for name in transfers.files_of(job) - in_use:
             default_storage.delete(name)
         job.delete()
+    removal.purge()
+    for project in Project.objects.all():
+        assignments.release_abandoned(project)
     Worker.objects.filter(heard_at__lt=now - KEEP_FILES).delete()
     for path in settings.SCRATCH_DIR.iterdir():
         if path.stat().st_mtime < time.time() - KEEP_FILES.total_seconds():

@@ -1,21 +1,19 @@
 """Bringing a corpus into a project, and never over anyone's annotations unasked."""
 
 import hashlib
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-import msgspec
 from django.contrib.auth.models import User
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 
-from annotator.models import AnnotationSet, Document, Edit, Project, SuggestionSet
+from annotator.models import AnnotationSet, Document, Project, SuggestionSet
 from annotator.models.documents import decode_entries, decode_meta, encode_entries, encode_meta
-from annotator.services import schemas, training
+from annotator.services import assignments, revisions, schemas, training, turns
 from mlcore import documents as plain
 from mlcore.annotations import Item
-from mlcore.edits import Entry, items_of, operations_between
+from mlcore.edits import Entry, items_of
 from mlcore.formats import Corpus, Problem
 from mlcore.schema import Schema
 from mlcore.schema_breaks import Rules, differences
@@ -25,7 +23,6 @@ from mlcore.wording import counted
 
 _BATCH_DOCUMENTS = 500
 _BATCH_CHARACTERS = 5_000_000
-_LONGEST_TURN_SECONDS = 0.5
 
 Key = tuple[str, str]
 """A document's name and the hash of its text."""
@@ -88,7 +85,7 @@ def import_corpus(
     report.remarks += map(str, schema_problems(project.schema, corpus))
     complete_for = frozenset() if partial else project.schema.type_names()
     sets = _SetWriter(None if gold else member, complete_for, replace, author, report)
-    for batch in _taking_turns(batches(corpus.documents)):
+    for batch in turns.taking_turns(batches(corpus.documents)):
         annotated = {key: d for key, d in batch.items() if d.items is not None}
         offered, kept = annotated, {}
         if gold:
@@ -148,16 +145,6 @@ def batches(documents: Iterable[plain.Document]) -> Iterator[Batch]:
             yield batch
             batch, size = {}, 0
     if batch:
-        yield batch
-
-
-def _taking_turns(batches: Iterable[Batch]) -> Iterator[Batch]:
-    """SQLite has no queue for its one writer: those who wait look every 100 ms, and need a gap."""
-    since = time.monotonic()
-    for batch in batches:
-        if connection.vendor == "sqlite" and time.monotonic() - since > _LONGEST_TURN_SECONDS:
-            time.sleep(0.11)
-            since = time.monotonic()
         yield batch
 
 
@@ -249,10 +236,10 @@ class _SetWriter:
         AnnotationSet.objects.bulk_create(rows)
         changed = Document.objects.filter(pk__in=[row.document_id for row in rows])
         if self.annotator:
-            changed.filter(status=Document.Status.NEW).update(status=Document.Status.STARTED)
+            assignments.assign_all(changed, self.annotator)
             self.report.own += len(rows)
         else:
-            changed.update(status=Document.Status.GOLD)
+            changed.update(status=Document.Status.GOLD, short_handed=False)
             self.report.gold += len(rows)
 
     def _meet(self, present: AnnotationSet, document: plain.Document, known: list[str]) -> None:
@@ -274,17 +261,10 @@ class _SetWriter:
 
     def _replace(self, present: AnnotationSet, new: dict[str, Entry], known: list[str]) -> None:
         """As a revision in the log, so that what was there is not lost."""
-        operations = operations_between(present.entries, new)
-        present.entries_json, present.complete_for = encode_entries(new.values()), known
-        present.revision += 1
-        present.save()
-        Edit.objects.create(
-            annotation_set=present,
-            revision=present.revision,
-            batch=f"import-{present.revision}",
-            author=self.author,
-            operations_json=msgspec.json.encode(operations).decode(),
-        )
+        present.complete_for = known
+        revisions.commit(present, new, self.author, "import")
+        if self.annotator:
+            assignments.note_edit(assignments.turn_of(present.document, self.annotator))
         self.report.replaced += 1
 
 

@@ -27,6 +27,11 @@ QUEUES = {
     "rank": "train",
     "audit": "train",
     "load": "transfer",
+    "index": "transfer",
+    "bulk": "transfer",
+    "rename": "transfer",
+    "agreement": "transfer",
+    "consistency": "transfer",
 }
 TIME_LIMITS = {
     "suggest": timedelta(hours=1),

@@ -33,8 +33,8 @@ def suggestions_for(document: Document, user_id: int, imported: Sequence[Item]) 
         annotator=user_id, document__in=newest.filter(status=Document.Status.STARTED)
     )
     sources = tuple(_stamps(sets, document) for sets in (gold, own))
-    taken = tuple(spans_of(imported))
-    return _suggested(document.text, project.schema, sources, terms.stamp_of(project), taken)
+    taken, schema = tuple(spans_of(imported)), project.schema.in_use()
+    return _suggested(document.text, schema, sources, terms.stamp_of(project), taken)
 
 
 @lru_cache(maxsize=8)

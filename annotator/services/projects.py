@@ -4,10 +4,10 @@ import unicodedata
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from annotator.models import Document, Membership, Project, Role
-from annotator.services import schemas
+from annotator.services import assignments, schemas
 from mlcore.errors import UserError
 from mlcore.schema import Schema
 
@@ -65,6 +65,13 @@ def people_in(project: Project) -> QuerySet[User]:
     return User.objects.filter(members | Q(is_superuser=True)).order_by("username")
 
 
+def everyone_in(project: Project) -> QuerySet[User]:
+    """Its members, and all others who have had a turn at one of its documents."""
+    members = Q(pk__in=project.memberships.values("user"))
+    worked = Exists(project.assignments.filter(user=OuterRef("pk")))
+    return User.objects.filter(members | worked).order_by("username")
+
+
 def user_among(people: QuerySet[User], name: str, otherwise: str) -> User:
     found = {user.username: user for user in people}
     alike = (user for username, user in found.items() if _folded(username) == _folded(name))
@@ -81,7 +88,7 @@ def status_counts(project: Project) -> dict[str, int]:
 
 @transaction.atomic
 def set_role(project: Project, user: User, role: Role | None) -> None:
-    """With no role the user leaves the project, and their work stays."""
+    """With no role the user leaves, and their work stays. Their open slots are freed."""
     admins = project.locked().memberships.filter(role=Role.ADMIN)
     if (
         role != Role.ADMIN
@@ -93,3 +100,5 @@ def set_role(project: Project, user: User, role: Role | None) -> None:
         project.memberships.update_or_create(user=user, defaults={"role": role})
     else:
         project.memberships.filter(user=user).delete()
+        theirs = project.assignments.filter(user=user)
+        transaction.on_commit(lambda: assignments.release_all(theirs))

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Left
 
-from annotator.models import AnnotationSet, Document, Job, Project
-from annotator.services import jobs
+from annotator.models import Assignment, Document, Job, Project
+from annotator.services import assignments, jobs, revisions
 from annotator.services.access import Member
 
 # So that ranking takes about a minute at most, however large the project.
@@ -15,34 +16,57 @@ _MOST_RANKED, _CHARACTERS_READ, _MOST_CHARACTERS = 2000, 10_000, 2_500_000
 
 def neighbours(document: Document) -> tuple[int | None, int | None]:
     documents = Document.objects.filter(project_id=document.project_id)
-    before = _first(documents.filter(pk__lt=document.pk), 1, "-pk")
-    after = _first(documents.filter(pk__gt=document.pk), 1)
-    return next(iter(before), None), next(iter(after), None)
+    before = _ids(documents.filter(pk__lt=document.pk), "-pk")
+    return before.first(), _ids(documents.filter(pk__gt=document.pk)).first()
 
 
-def next_to_do(member: Member, after: int = 0) -> int | None:
-    return next(iter(upcoming(member, after, 1)), None)
+def take_next(member: Member, after: int = 0) -> int | None:
+    """Hand the member a document. Its slot is theirs until they finish, skip or abandon it."""
+    assignments.release_abandoned(member.project)
+    while found := upcoming(member, after, 1):
+        document = Document.with_removed.get(pk=found[0])
+        document.project = member.project
+        with transaction.atomic():
+            revisions.lock(document, even_removed=True)
+            if not document.removed_at and assignments.claim(document, member.user):
+                return document.pk
+            assignments.settle(document)
+    return None
 
 
 def upcoming(member: Member, after: int, count: int) -> list[int]:
-    """The next documents that are new or that the member has started, going round past the end.
+    """What the member holds, then what others began and needs more people, then what is new.
 
-    Where the project is ordered by learning, the ranked ones come first.
+    Each part goes round past the end. Where the project is ordered by learning, the ranked new
+    ones come before the other new ones.
     """
-    documents = Document.objects.filter(project=member.project)
-    own = AnnotationSet.objects.filter(document=OuterRef("pk"), annotator=member.user)
-    # Asked apart, each is one step along an index. Joined by OR they scan the project.
+    documents = member.project.documents.exclude(pk=after)
+    turns = Assignment.objects.filter(user=member.user)
+    had = turns.filter(document=OuterRef("pk")).exclude(state=Assignment.State.RELEASED)
+    short_handed = documents.filter(~Exists(had), short_handed=True)
     new = documents.filter(status=Document.Status.NEW)
-    started = documents.filter(Exists(own), status=Document.Status.STARTED)
-    found: list[int] = []
-    if member.project.order_by_learning:
-        ranked = new.filter(rank__isnull=False).exclude(pk=after)
-        found = _first(started.exclude(pk=after), count) + _first(ranked, count, "rank")
-    for side in ("pk__gt", "pk__lt"):
+    held = held_by(member).values_list("document", flat=True).order_by("document")
+    ranked = new.filter(rank__isnull=False) if member.project.order_by_learning else new.none()
+    # Asked apart, each is one step along an index. Joined by OR they scan the project.
+    parts = [
+        held.filter(document__gt=after),
+        held.filter(document__lt=after),
+        _ids(short_handed),
+        _ids(ranked, "rank"),
+        _ids(new.filter(pk__gt=after)),
+        _ids(new.filter(pk__lt=after)),
+    ]
+    found: dict[int, None] = {}
+    for part in parts:
         if len(found) < count:
-            parts = (part.filter(**{side: after}).exclude(pk__in=found) for part in (new, started))
-            found += sorted(pk for part in parts for pk in _first(part, count))
-    return found[:count]
+            found.update(dict.fromkeys(part[:count]))
+    return list(found)[:count]
+
+
+def held_by(member: Member) -> QuerySet[Assignment]:
+    """The member's open turns, on documents that still need them."""
+    turns = member.project.assignments.filter(user=member.user, state=Assignment.State.OPEN)
+    return turns.filter(document__removed_at=None).exclude(document__status=Document.Status.GOLD)
 
 
 def request_ranking(project: Project) -> None:
@@ -68,5 +92,5 @@ def store_ranks(project: Project, ids: Sequence[int]) -> None:
     Document.objects.bulk_update(ranked, ["rank"], batch_size=200)
 
 
-def _first(documents: QuerySet[Document], count: int, order: str = "pk") -> list[int]:
-    return list(documents.order_by(order).values_list("pk", flat=True)[:count])
+def _ids(documents: QuerySet[Document], order: str = "pk") -> "QuerySet[Document, int]":
+    return documents.order_by(order).values_list("pk", flat=True)

@@ -10,11 +10,16 @@ from annotator.models import AnnotationSet, Project
 from annotator.models.documents import decode_entries
 from mlcore.annotations import Attribute, Equivalence, Event, Item, Relation, Span
 from mlcore.errors import UserError
+from mlcore.renames import Section
 from mlcore.schema import AttributeType, DrawnType, RelationType, Schema, SpanType
 from mlcore.schema_growth import with_colours_and_keys
 
 Type = SpanType | RelationType | AttributeType
-_SECTIONS = {SpanType: "spans", RelationType: "relations", AttributeType: "attributes"}
+SECTIONS: dict[type[Type], Section] = {
+    SpanType: "spans",
+    RelationType: "relations",
+    AttributeType: "attributes",
+}
 _ITEM_KINDS: dict[type[Type], tuple[type[Item], ...]] = {
     SpanType: (Span, Event),
     RelationType: (Relation, Equivalence),
@@ -33,7 +38,7 @@ def change(project: Project, edit: Callable[[Schema], Schema]) -> None:
 
 
 def save_type(project: Project, saved: Type, *, is_new: bool) -> None:
-    section = _SECTIONS[type(saved)]
+    section = SECTIONS[type(saved)]
 
     def edit(schema: Schema) -> Schema:
         types = {other.name: other for other in getattr(schema, section)}
@@ -49,13 +54,13 @@ def save_type(project: Project, saved: Type, *, is_new: bool) -> None:
 
 
 def remove_type(project: Project, removed: Type) -> None:
-    section = _SECTIONS[type(removed)]
+    section = SECTIONS[type(removed)]
 
     def edit(schema: Schema) -> Schema:
         if isinstance(removed, SpanType) and (holder := _constraint_on(schema, removed.name)):
             raise UserError(f"{holder} names {removed.name} as an argument. Change that first.")
         kept = tuple(other for other in getattr(schema, section) if other.name != removed.name)
-        if document := _first_use(project, removed):
+        if document := first_use(project, removed):
             raise UserError(f"{removed.name} is used in {document}, so it cannot be removed.")
         return replace(schema, **{section: kept})
 
@@ -71,10 +76,13 @@ def _constraint_on(schema: Schema, name: str) -> str | None:
     return holders[0].name if holders else None
 
 
-def _first_use(project: Project, used: Type) -> str | None:
+def first_use(project: Project, used: Type) -> str | None:
     name, kinds = used.name, _ITEM_KINDS[type(used)]
     mention = f'"type":{msgspec.json.encode(name).decode()}'
-    sets = AnnotationSet.objects.filter(document__project=project, entries_json__contains=mention)
+    # Also in deleted documents, which may be restored.
+    sets = AnnotationSet.with_drafts.filter(
+        document__project=project, document__corrected_to=None, entries_json__contains=mention
+    )
     for document, stored in sets.values_list("document__name", "entries_json").iterator(100):
         entries = decode_entries(stored).values()
         if any(isinstance(entry, kinds) and entry.type == name for entry in entries):

@@ -21,7 +21,7 @@ from annotator.models import (
     SuggestionSet,
 )
 from annotator.models.documents import decode_entries, encode_entries
-from annotator.services import jobs, phrases, training
+from annotator.services import assignments, jobs, phrases, training
 from annotator.services.annotating import Work
 from mlcore.annotations import Item
 from mlcore.edits import items_of
@@ -60,6 +60,10 @@ def suggestions_for(
         return Suggestions("unavailable", "No suggestions: this document is done.")
     if project.blind_held_out and is_held_out(document.text):
         return Suggestions("unavailable", _BLIND)
+    if project.blind_sample and assignments.people_wanted(document) > 1:
+        return Suggestions("unavailable", "No suggestions: this document measures agreement.")
+    if work.gold_changed and not work.sees_gold and live:
+        return Suggestions("unavailable", "No suggestions: the model may know this text's gold.")
     sets = SuggestionSet.objects.filter(document=document)
     if known is not None and sets.filter(version=live, version__number=known).exists():
         return _with_links(Suggestions("ready", "", UNSET, UNSET, known), document, work.own, ask)
@@ -71,7 +75,7 @@ def suggestions_for(
     entries = {}
     for version in sorted(stored, key=lambda version: version is None):
         entries.update(decode_entries(stored[version][0]))
-    items = within_schema(items_of(entries.values()), project.schema)
+    items = within_schema(items_of(entries.values()), project.schema.in_use())
     if live is None:
         items += phrases.suggestions_for(document, work.own.annotator_id or 0, items)
         return Suggestions(*_no_model(project, bool(items)), items)

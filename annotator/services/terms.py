@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from annotator.models import Project, TermList
 from mlcore.known_phrases import term_index
-from mlcore.schema import Schema
+from mlcore.schema import Schema, SpanType
 
 Stamp = tuple[int, datetime]
 """A row's key and the time of its last change, under which to cache what is made from it."""
@@ -33,6 +33,12 @@ def replace_keeping_types(project: Project, terms: Mapping[str, str]) -> None:
     """A term that comes with no type keeps the one that it had in the list."""
     old = typed_terms(project)
     replace(project, {term: name or old.get(term, "") for term, name in terms.items()})
+
+
+def rename_type(project: Project, old: SpanType, new: str) -> None:
+    names, listed = {old.name.lower(), old.label.lower()} - {""}, typed_terms(project)
+    if any(name.lower() in names for name in listed.values()):
+        replace(project, {t: new if name.lower() in names else name for t, name in listed.items()})
 
 
 def summary(project: Project) -> dict[str, object]:

@@ -40,7 +40,9 @@ class BusyError(UserError):
 def shortage(project: Project) -> str:
     """How much gold is still needed, or nothing when there is enough."""
     count = project.documents.filter(status=Document.Status.GOLD)[:MIN_DOCUMENTS].count()
-    if count == MIN_DOCUMENTS:
+    if count < MIN_DOCUMENTS:
+        count = gold.count(project)
+    if count >= MIN_DOCUMENTS:
         return ""
     return f"Training needs {MIN_DOCUMENTS} gold documents: finish {MIN_DOCUMENTS - count} more."
 
@@ -243,7 +245,8 @@ def _job_key(project: Project) -> str:
 
 def _raw_texts(project: Project) -> list[str]:
     texts, room = [], _MOST_RAW_CHARACTERS
-    unfinished = project.documents.exclude(status=Document.Status.GOLD).order_by("pk")
+    unfinished = project.documents.exclude(status=Document.Status.GOLD).filter(reopened=False)
+    unfinished = unfinished.order_by("pk")
     for text in unfinished.values_list("text", flat=True).iterator(200):
         if (room := room - len(text)) < 0:
             break

@@ -1,8 +1,10 @@
 """Small charts as inline SVG. The stylesheet colours them, so they follow the theme."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from django import template
@@ -14,6 +16,7 @@ from mlcore.scoring import Interval
 register = template.Library()
 
 _LEFT, _TOP, _RIGHT, _BOTTOM = 38, 8, 14, 22
+_TONES = 7
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,33 @@ def learning_curve(versions: Sequence[ModelVersion], live: ModelVersion) -> dict
         series += [(part, marks)] if marks else []
     axes = frame.axes([(x, f"{x:,.0f}") for x in xs], range(0, 101, 25))
     return {"like": like, "series": series, "chart": axes}
+
+
+@register.inclusion_tag("teams/days.html")
+def day_columns(days: Mapping[date, Counter[str]], people: Sequence[Any]) -> dict[str, Any]:
+    """A stack for each day. The first few people get a colour each, and the rest share one."""
+    tones = {one.name: min(number, _TONES) for number, one in enumerate(people)}
+    ys = ticks(max(max(own.total() for own in days.values()), 4), 4)
+    frame = Frame(700, 190, len(days), ys[-1])
+    blocks = []
+    for index, (day, own) in enumerate(days.items()):
+        below = 0
+        for name, count in sorted(own.items(), key=lambda pair: tones[pair[0]]):
+            top = frame.y(below + count)
+            place = {"x": frame.x(index + 0.12), "y": top, "height": round(frame.y(below) - top, 1)}
+            blocks.append(place | {"tone": tones[name], "day": day, "name": name, "count": count})
+            below += count
+    xs = [(n + 0.5, f"{day.day} {day:%b}") for n, day in enumerate(days) if n % 5 == 4]
+    legend = [*list(tones)[:_TONES], *(["Others"] if len(tones) > _TONES else [])]
+    width = round(frame.x(0.76) - frame.x(0), 1)
+    return {"chart": frame.axes(xs, ys), "blocks": blocks, "width": width, "legend": legend}
+
+
+@register.inclusion_tag("teams/bars.html")
+def bars(rows: Sequence[tuple[Any, ...]]) -> dict[str, Any]:
+    """Each row is a name, a count, and perhaps a colour."""
+    most = max((row[1] for row in rows), default=0) or 1
+    return {"rows": [(*row[:2], f"{100 * row[1] / most:.1f}", "".join(row[2:])) for row in rows]}
 
 
 @register.inclusion_tag("training/whisker.html")

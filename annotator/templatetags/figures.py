@@ -33,6 +33,18 @@ def roughly(seconds: float) -> str:
 
 
 @register.filter
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
+
+
+@register.filter
+def heat(value: float | None) -> str:
+    """For the stylesheet: from 0% at 0.3 or less, to 100% at full agreement."""
+    return f"{max((value or 0) - 0.3, 0) / 0.7:.0%}"
+
+
+@register.filter
 def row_name(row: Row) -> str:
     return row.type or ("Overall" if row.part == "overall" else f"All {row.part}")
 

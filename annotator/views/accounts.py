@@ -1,4 +1,4 @@
-"""The first admin, logging in, and changing a password."""
+"""The first admin, joining by invitation, logging in, and passwords."""
 
 from typing import Any
 
@@ -7,13 +7,14 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.contrib.messages.views import SuccessMessageMixin
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.utils.crypto import constant_time_compare
 
-from annotator.services import site
-from annotator.views.pages import posted
+from annotator.services import accounts, site
+from annotator.views.pages import posted, reporting
 
 
 @login_not_required
@@ -30,6 +31,31 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         login(request, form.save())
         return redirect("projects")
     return render(request, "accounts/setup.html", {"form": form})
+
+
+@login_not_required
+def join(request: HttpRequest, invitation_id: int, token: str) -> HttpResponse:
+    invitation = accounts.invitation_at(invitation_id, token)
+    if invitation is None:
+        return render(request, "accounts/join.html", status=410)
+    user = request.user if isinstance(request.user, User) else None
+    form: UserCreationForm[User] = UserCreationForm(posted(request))
+    if request.method == "POST" and (user or form.is_valid()):
+        with reporting(request):
+            with transaction.atomic():
+                joining = user or form.save()
+                accounts.join(invitation, joining)
+            if not user:
+                login(request, joining)
+            return redirect(invitation.project)
+    return render(request, "accounts/join.html", {"invitation": invitation, "form": form})
+
+
+class ResetPassword(SuccessMessageMixin, views.PasswordResetConfirmView):  # type: ignore[type-arg]
+    template_name = "accounts/reset.html"
+    post_reset_login = True
+    success_url = reverse_lazy("projects")
+    success_message = "Your password is changed."
 
 
 class Login(views.LoginView):

@@ -1,105 +1,122 @@
-"""The document list, and the editor's page."""
+"""The document list, what is done to many documents at once, and the deleted ones."""
 
 import re
-from functools import lru_cache
+from collections.abc import Mapping
 
-import msgspec
-from django.conf import settings
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import Prefetch
+from django.core.paginator import Page, Paginator
+from django.db.models import Prefetch, QuerySet
 from django.db.models.functions import Left
-from django.http import Http404, HttpResponse
-from django.shortcuts import redirect, render
+from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.safestring import SafeString, mark_safe
-from django.views.decorators.cache import never_cache
-from django.views.decorators.csrf import ensure_csrf_cookie
-from markdown_it import MarkdownIt
+from django.views.decorators.http import require_POST, require_safe
 
-from annotator.api.documents import document_state
-from annotator.models import AnnotationSet, Document
-from annotator.services import access, projects, queue
-from annotator.views.pages import Request, project_page
+from annotator.forms.teams import BulkForm
+from annotator.models import Assignment, Document, Job, Role
+from annotator.services import access, bulk, comments, projects, queue, removal
+from annotator.services.access import Member
+from annotator.views.jobs import unfinished_jobs
+from annotator.views.pages import Request, project_page, reporting
 
 PAGE_SIZE = 50
 _EXCERPT_LENGTH = 200
+_MINE = "mine"
 
 
+@require_safe
 def listing(request: Request, project_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id)
-    documents = member.project.documents.order_by("pk")
-    status, search = (
-        request.GET.get("status", ""),
-        request.GET.get("name", "").replace("\x00", "").strip(),
-    )
-    if status in Document.Status.values:
-        documents = documents.filter(status=status)
-    if not search.isascii():
-        # SQLite's LIKE knows the letter case of ASCII alone.
-        documents = documents.filter(name__iregex=re.escape(search))
-    elif search:
-        documents = documents.filter(name__icontains=search)
-    people = (
-        AnnotationSet.objects.exclude(annotator=None)
-        .select_related("annotator")
-        .defer("entries_json")
-    )
-    rows = documents.defer("text").annotate(excerpt=Left("text", _EXCERPT_LENGTH))
-    rows = rows.prefetch_related(Prefetch("sets", people, to_attr="people"))
-    counts = projects.status_counts(member.project)
+    counts, mine = projects.status_counts(member.project), queue.held_by(member).count()
+    status, search = _filters(request.GET)
+    total = sum(counts.values())
+    known = None if search else (counts | {_MINE: mine}).get(status, total)
     return project_page(
         request,
         member,
         "projects/documents.html",
-        page=Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page")),
+        page=page_of(member, _filtered(member, request.GET), request.GET.get("page"), known),
+        filters=[(key, label, counts[key]) for key, label in Document.Status.choices],
         counts=counts,
-        total=sum(counts.values()),
+        total=total,
+        mine=mine,
         status=status,
         search=search,
+        comments=comments.waiting_for(member, reviewing=False)[:5],
+        people=projects.people_in(member.project),
+        has_deleted=member.is_admin and removal.deleted_documents(member.project).exists(),
+        **(unfinished_jobs(member, Job.Kind.BULK) if member.can_review else {}),
     )
 
 
-def next_to_do(request: Request, project_id: int) -> HttpResponse:
-    member = access.member_of(request.user, project_id)
-    if document_id := queue.next_to_do(member):
-        return redirect("editor", project_id, document_id)
-    messages.info(request, "Nothing is left to do: each document is gold or someone else's.")
-    return redirect(member.project)
+@require_POST
+def act(request: Request, project_id: int) -> HttpResponse:
+    """On the ticked documents or, with `everything`, on all that fit the query's filters."""
+    member = access.member_of(request.user, project_id, Role.REVIEWER)
+    form = BulkForm(member.project, request.POST)
+    with reporting(request):
+        order = form.checked()
+        ids = order["documents"]
+        if order["everything"]:
+            fitting = _filtered(member, request.GET)
+            if order["action"] == "restore":
+                fitting = removal.deleted_documents(member.project)
+            ids = list(fitting.values_list("pk", flat=True))
+        people = [user.pk for user in order["people"]]
+        messages.success(
+            request, bulk.request(member, order["action"], ids, people, order["comment"])
+        )
+    if request.POST.get("action") == "restore":
+        return redirect("documents_deleted", project_id)
+    return redirect(f"{reverse('documents', args=[project_id])}?{request.GET.urlencode()}")
 
 
-@never_cache
-@ensure_csrf_cookie
-def editor(request: Request, project_id: int, document_id: int) -> HttpResponse:
-    member, document = access.document_for(request.user, document_id)
-    project = member.project
-    if project.pk != project_id:
-        raise Http404
-    boot = {
-        "user": {"id": request.user.pk, "name": request.user.username},
-        "project": {
-            "id": project.pk,
-            "name": project.name,
-            "url": project.get_absolute_url(),
-            "role": member.role.value,
-            "schema": project.schema,
-            "schema_url": reverse("schema", args=[project.pk]) if member.is_admin else None,
-            "models_url": reverse("models", args=[project.pk]) if member.is_admin else None,
-        },
-        "document": document_state(member, document),
-    }
-    context = {
-        "project": project,
-        "document": document,
-        "debug": settings.DEBUG,
-        "guidelines": _rendered(project.guidelines),
-        # With every < escaped, no text can close the script element that holds this.
-        "boot": mark_safe(msgspec.json.encode(boot).decode().replace("<", "\\u003c")),
-    }
-    return render(request, "editor/editor.html", context)
+@require_safe
+def deleted(request: Request, project_id: int) -> HttpResponse:
+    member = access.member_of(request.user, project_id, Role.ADMIN)
+    rows = removal.deleted_documents(member.project).only("name", "removed_at", "status")
+    page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+    return project_page(
+        request,
+        member,
+        "projects/deleted.html",
+        page=page,
+        kept_days=removal.KEPT_FOR.days,
+        **unfinished_jobs(member, Job.Kind.BULK),
+    )
 
 
-@lru_cache(maxsize=16)
-def _rendered(markdown: str) -> SafeString:
-    # This preset escapes raw HTML and drops script links. An image would be fetched from elsewhere.
-    return SafeString(MarkdownIt("js-default").disable("image").render(markdown))
+def page_of(
+    member: Member, documents: QuerySet[Document], number: str | None, count: int | None = None
+) -> "Page[Document]":
+    """The ids come first, since an index alone can skip to a late page."""
+    pages = Paginator(documents.values_list("pk", flat=True), PAGE_SIZE)
+    if count is not None:
+        pages.count = count
+    found = pages.get_page(number)
+    ids = list(found)
+    turns = Assignment.objects.select_related("user").order_by("pk")
+    shown = turns if member.can_review else turns.filter(user=member.user)
+    rows = Document.objects.filter(pk__in=ids).defer("text")
+    rows = rows.annotate(excerpt=Left("text", _EXCERPT_LENGTH))
+    by_id = rows.prefetch_related(Prefetch("assignments", shown, to_attr="turns")).in_bulk()
+    return Page([by_id[pk] for pk in ids if pk in by_id], found.number, pages)  # type: ignore[arg-type]
+
+
+def _filters(query: Mapping[str, object]) -> tuple[str, str]:
+    status, search = str(query.get("status", "")), str(query.get("name", ""))
+    known = status in (*Document.Status.values, _MINE)
+    return status if known else "", search.replace("\x00", "").strip()
+
+
+def _filtered(member: Member, query: Mapping[str, object]) -> QuerySet[Document]:
+    status, search = _filters(query)
+    documents = member.project.documents.order_by("pk")
+    if status == _MINE:
+        documents = documents.filter(pk__in=queue.held_by(member).values("document"))
+    elif status:
+        documents = documents.filter(status=status)
+    if not search.isascii():
+        # SQLite's LIKE knows the letter case of ASCII alone.
+        return documents.filter(name__iregex=re.escape(search))
+    return documents.filter(name__icontains=search) if search else documents

@@ -1,10 +1,12 @@
 """A place where the gold and a model disagree, as a row to show."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from django.urls import reverse
 
+from mlcore.annotations import Fragment
 from mlcore.documents import Document
 from mlcore.outcomes import Claim, Match
 
@@ -24,11 +26,24 @@ class Excerpt:
 
 
 def excerpt(project_id: int, document_id: int, document: Document, match: Match) -> Excerpt:
-    text = document.text
+    text, first = document.text, match.place.position[0]
     sides = [
         [fragment for extent in claim.position for fragment in extent] if claim else []
         for claim in (match.gold, match.predicted)
     ]
+    review = reverse("review_editor", args=[project_id, document_id])
+    return Excerpt(
+        document.name,
+        f"{review}#at={first[0][0]}-{first[-1][1]}",
+        in_context(text, *sides),
+        _said(match.gold, text),
+        _said(match.predicted, text),
+        match,
+    )
+
+
+def in_context(text: str, *sides: Sequence[Fragment]) -> list[tuple[str, bool, bool]]:
+    """The words around two lists of places, in pieces, each with whether it is in either."""
     cuts = sorted({cut for side in sides for fragment in side for cut in fragment})
     pieces = [
         (
@@ -43,15 +58,7 @@ def excerpt(project_id: int, document_id: int, document: Document, match: Match)
         before = "…" + before[before.find(" ") + 1 :]
     if cuts[-1] + _CONTEXT < len(text):
         after = after.rsplit(" ", 1)[0] + "…"
-    first = match.place.position[0]
-    return Excerpt(
-        document.name,
-        f"{reverse('editor', args=[project_id, document_id])}#at={first[0][0]}-{first[-1][1]}",
-        [(before, False, False), *pieces, (after, False, False)],
-        _said(match.gold, text),
-        _said(match.predicted, text),
-        match,
-    )
+    return [(before, False, False), *pieces, (after, False, False)]
 
 
 def _said(claim: Claim | None, text: str) -> tuple[str, str] | None:

@@ -1,4 +1,4 @@
-"""A project's members and their roles."""
+"""A project's members, their roles, and invitations."""
 
 from django.contrib import messages
 from django.db import transaction
@@ -8,9 +8,8 @@ from django.views.decorators.http import require_POST
 
 from annotator.forms.projects import NewMemberForm
 from annotator.models import Role
-from annotator.services import access, projects
-from annotator.views.pages import Request, posted, project_page
-from mlcore.errors import UserError
+from annotator.services import access, accounts, projects
+from annotator.views.pages import Request, number_in, posted, project_page, reporting
 
 
 def listing(request: Request, project_id: int) -> HttpResponse:
@@ -30,7 +29,22 @@ def listing(request: Request, project_id: int) -> HttpResponse:
         form=form,
         memberships=memberships,
         roles=Role.choices,
+        invitations=[
+            (one, request.build_absolute_uri(accounts.path_of(one)))
+            for one in accounts.open_invitations().filter(project=member.project).order_by("pk")
+        ],
     )
+
+
+@require_POST
+def invite(request: Request, project_id: int) -> HttpResponse:
+    """Or, with `withdraw`, end that invitation."""
+    member = access.member_of(request.user, project_id, Role.ADMIN)
+    if "withdraw" in request.POST:
+        member.project.invitations.filter(pk=number_in(request.POST, "withdraw")).delete()
+    elif (role := request.POST.get("role")) in Role.values:
+        accounts.invite(member.project, Role(role))
+    return redirect("members", project_id)
 
 
 @require_POST
@@ -38,13 +52,14 @@ def change(request: Request, project_id: int, user_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.ADMIN)
     user = get_object_or_404(member.project.memberships, user_id=user_id).user
     choice = request.POST.get("role")
-    try:
+    with reporting(request):
+        if "reset" in request.POST:
+            link = request.build_absolute_uri(accounts.reset_path(request.user, user))
+            return project_page(request, member, "projects/reset.html", person=user, link=link)
         if "remove" in request.POST:
             projects.set_role(member.project, user, None)
             messages.success(request, f"{user} has left the project. Their work stays.")
         elif choice in Role.values:
             projects.set_role(member.project, user, Role(choice))
             messages.success(request, f"{user} now has the {choice} role.")
-    except UserError as error:
-        messages.error(request, str(error))
     return redirect("projects") if user == request.user else redirect("members", project_id)

@@ -1,28 +1,27 @@
-"""Listing, creating and naming projects."""
+"""Listing, creating, setting up and deleting projects."""
 
 from django.contrib import messages
-from django.db.models import Count, Q
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.forms.projects import NewProjectForm, ProjectSettingsForm
-from annotator.models import Document, Role
-from annotator.services import access, demo, projects
-from annotator.views.pages import Request, posted, project_page
+from annotator.forms.teams import TeamForm
+from annotator.models import Document, Project, Role
+from annotator.services import access, bulk, demo, projects, removal
+from annotator.views.pages import Request, posted, project_page, reporting
 from mlcore.errors import UserError
 
 
 def listing(request: Request) -> HttpResponse:
-    found = (
-        access.projects_of(request.user)
-        .order_by("name")
-        .annotate(
-            total=Count("documents"),
-            gold=Count("documents", filter=Q(documents__status=Document.Status.GOLD)),
-        )
-    )
-    return render(request, "projects/list.html", {"projects": found})
+    found = access.projects_of(request.user).order_by("name")
+    counted = ((project, projects.status_counts(project)) for project in found)
+    context = {
+        "projects": [(one, counts["gold"], sum(counts.values())) for one, counts in counted],
+        "deleted": removal.deleted_projects(request.user),
+        "kept_days": removal.KEPT_FOR.days,
+    }
+    return render(request, "projects/list.html", context)
 
 
 def create(request: Request) -> HttpResponse:
@@ -56,4 +55,39 @@ def settings(request: Request, project_id: int) -> HttpResponse:
             return redirect("settings", project_id)
         except UserError as error:
             form.add_error("name", str(error))
-    return project_page(request, member, "projects/settings.html", form=form)
+    team = TeamForm(project)
+    return project_page(
+        request, member, "projects/settings.html", form=form, team=team, kept=removal.KEPT_FOR
+    )
+
+
+@require_POST
+def save_team(request: Request, project_id: int) -> HttpResponse:
+    member = access.member_of(request.user, project_id, Role.ADMIN)
+    form = TeamForm(member.project, request.POST)
+    with reporting(request):
+        Project.objects.filter(pk=project_id).update(**form.checked())
+        member.project.refresh_from_db()
+        under_way = member.project.documents.filter(
+            status__in=[Document.Status.STARTED, Document.Status.REVIEW]
+        )
+        ids = list(under_way.values_list("pk", flat=True))
+        moved = ids and {"annotators", "sample_percent"}.intersection(form.changed_data)
+        outcome = bulk.request(member, "settle", ids) if moved else ""
+        messages.success(request, f"The settings are saved. {outcome}")
+    return redirect("settings", project_id)
+
+
+@require_POST
+def delete(request: Request, project_id: int) -> HttpResponse:
+    project = access.member_of(request.user, project_id, Role.ADMIN).project
+    removal.delete_project(project)
+    messages.success(request, f"{project} is deleted. You can restore it below.")
+    return redirect("projects")
+
+
+@require_POST
+def restore(request: Request, project_id: int) -> HttpResponse:
+    project = get_object_or_404(removal.deleted_projects(request.user), pk=project_id)
+    removal.restore_project(project)
+    return redirect(project)

@@ -3,15 +3,18 @@
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.http import urlencode
 from django.views.decorators.http import require_POST
 
-from annotator.forms.schema import TYPE_FORMS
+from annotator.forms.schema import TYPE_FORMS, NameForm
 from annotator.forms.terms import TermsForm
-from annotator.models import Role
-from annotator.services import access, schemas, terms
-from annotator.views.pages import Request, posted, project_page
+from annotator.models import Job, Project, Role
+from annotator.services import access, renaming, schemas, terms
+from annotator.views.jobs import unfinished_jobs
+from annotator.views.pages import Request, posted, project_page, reporting
 from mlcore.errors import UserError
+from mlcore.schema import DrawnType
 from mlcore.schema_growth import merge_schemas
 from mlcore.schema_templates import TEMPLATES
 from mlcore.wording import counted
@@ -20,7 +23,12 @@ from mlcore.wording import counted
 def overview(request: Request, project_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id)
     return project_page(
-        request, member, "schema/overview.html", schema=member.project.schema, templates=TEMPLATES
+        request,
+        member,
+        "schema/overview.html",
+        schema=member.project.schema,
+        templates=TEMPLATES,
+        **(unfinished_jobs(member, Job.Kind.RENAME) if member.is_admin else {}),
     )
 
 
@@ -36,11 +44,7 @@ def edit_type(request: Request, project_id: int, section: str) -> HttpResponse:
     """With no `name` in the query, the type is a new one."""
     member = access.member_of(request.user, project_id, Role.ADMIN)
     project, name = member.project, request.GET.get("name")
-    if section not in TYPE_FORMS:
-        raise Http404
-    existing = next((t for t in getattr(project.schema, section) if t.name == name), None)
-    if name and not existing:
-        raise Http404
+    existing = _type_named(project, section, name)
     form = TYPE_FORMS[section](project.schema, existing, posted(request))
     try:
         if existing and "remove" in request.POST:
@@ -55,7 +59,45 @@ def edit_type(request: Request, project_id: int, section: str) -> HttpResponse:
             return redirect("schema", project_id)
     except UserError as error:
         form.add_error(None, str(error))
-    return project_page(request, member, "schema/type.html", form=form, existing=existing)
+    others = [
+        t for t in getattr(project.schema, section) if existing and renaming.can_merge(existing, t)
+    ]
+    return project_page(
+        request,
+        member,
+        "schema/type.html",
+        form=form,
+        existing=existing,
+        section=section,
+        others=others,
+    )
+
+
+@require_POST
+def rename_type(request: Request, project_id: int, section: str) -> HttpResponse:
+    """Or `merge` it into the type of that name, or `retire` it."""
+    member = access.member_of(request.user, project_id, Role.ADMIN)
+    existing = _type_named(member.project, section, request.GET.get("name"))
+    if existing is None:
+        raise Http404
+    with reporting(request):
+        if "retire" in request.POST and isinstance(existing, DrawnType):
+            renaming.retire(member.project, existing, not existing.retired)
+        else:
+            name = NameForm(request.POST).checked()["name"]
+            renaming.request(member, existing, name, merge="merge" in request.POST)
+        return redirect("schema", project_id)
+    page = reverse("schema_type", args=[project_id, section])
+    return redirect(f"{page}?{request.GET.urlencode()}")
+
+
+def _type_named(project: Project, section: str, name: str | None) -> schemas.Type | None:
+    if section not in TYPE_FORMS:
+        raise Http404
+    existing = next((t for t in getattr(project.schema, section) if t.name == name), None)
+    if name and not existing:
+        raise Http404
+    return existing
 
 
 def term_list(request: Request, project_id: int) -> HttpResponse:

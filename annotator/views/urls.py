@@ -1,29 +1,58 @@
 from django.contrib.auth.views import LogoutView
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annotator.views import (
     accounts,
+    agreement,
+    consistency,
+    dashboard,
     documents,
     doubts,
+    editor,
+    history,
     jobs,
     members,
     projects,
+    reviews,
     schema,
+    search,
     training,
     transfer,
     versions,
 )
 
-project_patterns = [
+document_patterns = [
+    path("", editor.annotate, name="editor"),
+    path("review/", editor.review, name="review_editor"),
+    path("history/", history.listing, name="documents_history"),
+    path("history/<int:set_id>/", history.state, name="state"),
+    path("text/", history.correct_text, name="documents_text"),
+]
+
+project_patterns: list[URLPattern | URLResolver] = [
     path("", documents.listing, name="documents"),
-    path("next/", documents.next_to_do, name="next_to_do"),
-    path("documents/<int:document_id>/", documents.editor, name="editor"),
+    path("next/", editor.next_to_do, name="next_to_do"),
+    path("documents/act/", documents.act, name="documents_act"),
+    path("documents/deleted/", documents.deleted, name="documents_deleted"),
+    path("documents/<int:document_id>/", include(document_patterns)),
+    path("review/", reviews.listing, name="review"),
+    path("review/next/", editor.next_to_review, name="review_next"),
+    path("review/agreed/", reviews.approve_agreed, name="review_agreed"),
+    path("comments/<int:comment_id>/", reviews.resolve, name="resolve"),
+    path("agreement/", agreement.overview, name="agreement"),
+    path("dashboard/", dashboard.overview, name="dashboard"),
+    path("search/", search.results, name="search"),
+    path("search/consistency/", consistency.listing, name="search_consistency"),
+    path("search/phrase/", consistency.phrase, name="search_phrase"),
+    path("search/fixes/<int:fix_id>/", consistency.undo, name="search_undo"),
     path("schema/", schema.overview, name="schema"),
     path("schema/template/", schema.add_template, name="schema_template"),
     path("schema/terms/", schema.term_list, name="schema_terms"),
     path("schema/<slug:section>/", schema.edit_type, name="schema_type"),
+    path("schema/<slug:section>/rename/", schema.rename_type, name="schema_rename"),
+    path("members/invite/", members.invite, name="invite"),
     path("members/", members.listing, name="members"),
-    path("members/<int:user_id>/", members.change, name="member"),
+    path("members/<int:user_id>/", members.change, name="members_change"),
     path("import/", transfer.import_page, name="import"),
     path("import/<int:job_id>/", transfer.preview_page, name="import_preview"),
     path("export/", transfer.export_page, name="export"),
@@ -42,6 +71,9 @@ project_patterns = [
     path("jobs/<int:job_id>/cancel/", jobs.cancel, name="cancel_job"),
     path("jobs/<int:job_id>/list/", transfer.listing, name="job_listing"),
     path("settings/", projects.settings, name="settings"),
+    path("settings/team/", projects.save_team, name="settings_team"),
+    path("delete/", projects.delete, name="delete_project"),
+    path("restore/", projects.restore, name="restore_project"),
 ]
 
 urlpatterns = [
@@ -50,6 +82,10 @@ urlpatterns = [
     path("login/", accounts.Login.as_view(), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("password/", accounts.ChangePassword.as_view(), name="password"),
+    path("join/<int:invitation_id>/<slug:token>/", accounts.join, name="join"),
+    path(
+        "reset/<uidb64>/<token>/", accounts.ResetPassword.as_view(), name="password_reset_confirm"
+    ),
     path("projects/new/", projects.create, name="new_project"),
     path("projects/demo/", projects.open_demo, name="demo"),
     path("projects/<int:project_id>/", include(project_patterns)),

@@ -6,6 +6,7 @@ import { extentOf, InvalidEdit } from "./state/entries.js";
 import { Library } from "./state/library.js";
 import { Schema } from "./state/schema.js";
 import { Arrivals } from "./view/arrivals.js";
+import { drawComments } from "./view/comments.js";
 import { toast } from "./view/dialogs.js";
 import { drawPalette } from "./view/bars.js";
 import { afterPaint, byId } from "./view/dom.js";
@@ -47,9 +48,10 @@ export class Editor {
 
   /** @param {Boot} boot */
   constructor(boot) {
+    this.mode = boot.mode;
     this.project = boot.project;
     this.schema = new Schema(boot.project.schema);
-    this.library = new Library(this.schema, new Api(boot.user.id), () => this.render());
+    this.library = new Library(this.schema, new Api(boot.user.id, boot.mode), () => this.render());
     this.session = this.library.add(boot.document);
     drawPalette(this);
     this.sheet = new Sheet(this.session, () => this.overlay.draw());
@@ -168,6 +170,7 @@ export class Editor {
   render() {
     if (this.#editing) return;
     showSaveState(this);
+    drawComments(this);
     this.sheet.draw();
     this.overlay.draw();
     if (this.#scheduled) return;

@@ -6,6 +6,7 @@ import { watchSuggestions } from "./input/watching.js";
 import { actionBar, toolbar } from "./view/bars.js";
 import { detailsPanel } from "./view/details.js";
 import { toast } from "./view/dialogs.js";
+import { differenceBar } from "./view/difference.js";
 import { byId } from "./view/dom.js";
 import { findBar } from "./view/find.js";
 import { annotationList, restoreSidebar } from "./view/sidebar.js";
@@ -16,7 +17,7 @@ const editor = new Editor(JSON.parse(byId("boot").textContent));
 editor.panels = [
   toolbar,
   suggestionBar,
-  watchSuggestions,
+  ...{ annotate: [watchSuggestions], review: [differenceBar], view: [] }[editor.mode],
   actionBar,
   annotationList,
   detailsPanel,

@@ -1,3 +1,4 @@
+import re
 import uuid
 from types import SimpleNamespace
 
@@ -42,10 +43,33 @@ class Person(Client):
             Membership.objects.create(project=project, user=self.user, role=role)
         self.force_login(self.user)
 
-    def fetch(self, document):
-        return self.get(f"/api/v1/documents/{document.pk}/").json()
+    def fetch(self, document, mode=""):
+        return self.get(f"/api/v1/documents/{document.pk}/{mode}").json()
 
-    def edit(self, document, base_revision, *changes, batch=None):
+    def send(self, document, action, **body):
+        return self.post(f"/api/v1/documents/{document.pk}/{action}/", body, "application/json")
+
+    def do(self, document, *entries):
+        """Make these the person's annotations, and mark the document done."""
+        state = self.fetch(document)
+        changes = [(old, None) for old in state["entries"]] + [(None, new) for new in entries]
+        saved = self.edit(document, state["revision"], *changes)
+        assert saved.status_code == 200, saved.text
+        done = self.finish(document, saved.json()["revision"])
+        assert done.status_code == 200, done.text
+        return done.json()
+
+    def next_document(self, project):
+        """The name of the one that they are handed, or None."""
+        found = re.search(r"documents/(\d+)", self.get(f"/projects/{project.pk}/next/").url)
+        return found and project.documents.get(pk=found[1]).name
+
+    def act(self, project, action, *documents, **fields):
+        """On the document list. Gives the page that follows."""
+        data = {"action": action, "documents": [one.pk for one in documents], **fields}
+        return self.post(f"/projects/{project.pk}/documents/act/", data, follow=True).text
+
+    def edit(self, document, base_revision, *changes, batch=None, mode=""):
         """Each change is a pair of the entry before and after."""
         operations = [
             {"id": (old or new)["id"], "before": old, "after": new} for old, new in changes
@@ -55,11 +79,10 @@ class Person(Client):
             "base_revision": base_revision,
             "operations": operations,
         }
-        return self.post(f"/api/v1/documents/{document.pk}/edits/", body, "application/json")
+        return self.send(document, f"{mode}edits", **body)
 
     def finish(self, document, revision, **options):
-        body = {"revision": revision, **options}
-        return self.post(f"/api/v1/documents/{document.pk}/finish/", body, "application/json")
+        return self.send(document, "finish", revision=revision, **options)
 
 
 @pytest.fixture

@@ -38,7 +38,7 @@ def test_the_check_finds_what_was_planted_and_each_leaves_once_corrected(
 
     expected = [(f"d{number}", kind) for number, kind in enumerate(planted)]
     assert listed() == expected
-    assert f"/{project.documents.get(name='d0').pk}/#at=17-24" in admin.get(url).text
+    assert f"/{project.documents.get(name='d0').pk}/review/#at=17-24" in admin.get(url).text
     for number in range(4):
         add_gold(project, [number], replace=True)
         assert listed() == expected[number + 1 :]

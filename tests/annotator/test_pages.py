@@ -35,7 +35,7 @@ def test_the_document_list_is_paged_and_filtered_in_a_fixed_number_of_queries(
         project, Corpus([Document(f"sample-{n:02}", "Text.") for n in range(60)])
     )
     url = project.get_absolute_url()
-    with django_assert_max_num_queries(8):
+    with django_assert_max_num_queries(12):
         assert len(annotator.get(url).context["page"]) == 50
     assert len(annotator.get(url, {"page": 2}).context["page"]) == 13
     assert [d.name for d in annotator.get(url, {"status": "gold"}).context["page"]] == ["tin"]

@@ -9,9 +9,9 @@ from mlcore.documents import Document
 from mlcore.formats import Corpus
 from mlcore.holdout import is_held_out
 from mlcore.suggestions import as_suggestions
+from tests.annotator.team import work
 from tests.mlcore.marked_text import SCHEMA, toy_corpus, toy_document
 from tests.toy_model import add_version
-from workers import runner
 from workers.loaded_models import model_in
 
 TEXT = toy_document("sodium", "Na", "sand").text
@@ -34,17 +34,6 @@ def project(db, go_live):
 @pytest.fixture
 def first(project):
     return project.documents.get(name="d00")
-
-
-def work():
-    """Run the queued jobs as a worker would, and give each one's parameters."""
-    done = []
-    while job := Job.objects.filter(state="queued").order_by("pk").first():
-        runner.run(job.pk)
-        job.refresh_from_db()
-        assert job.state == "done", job.error
-        done.append(job.parameters)
-    return done
 
 
 def offered(person, document):

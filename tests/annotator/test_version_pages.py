@@ -44,7 +44,7 @@ def test_a_version_s_page_sorts_its_errors_and_compares_it_with_the_live_one(adm
 def test_the_pages_of_errors_list_each_once_with_its_place(admin, url, held_out):
     def places(query):
         return re.findall(
-            r"documents/(\d+)/#at=(\d+-\d+)", admin.get(f"{url}2/errors/?{query}").text
+            r"documents/(\d+)/review/#at=(\d+-\d+)", admin.get(f"{url}2/errors/?{query}").text
         )
 
     first, second = places("page=1"), places("page=2")

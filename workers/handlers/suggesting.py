@@ -4,28 +4,28 @@ from collections.abc import Sequence
 
 from annotator.models import AnnotationSet, Document, Job, ModelVersion, SuggestionSet
 from annotator.models.documents import decode_entries
-from annotator.services import jobs, suggesting, training
+from annotator.services import jobs, suggesting
 from mlcore import documents as plain
 from mlcore.edits import items_of
 from mlcore.own_links import OwnLinks, Standing
-from workers.loaded_models import model_in
+from workers.loaded_models import model_of
 
 
 def suggestion_sets(documents: Sequence[Document], version: ModelVersion) -> list[SuggestionSet]:
     """What the version suggests for each document, not yet stored."""
-    model = model_in(training.folder_of(version))
+    model = model_of(version)
     texts = [plain.Document(document.name, document.text) for document in documents]
-    found = zip(documents, model.advise(texts, version.project.schema), strict=True)
+    found = zip(documents, model.advise(texts, version.project.schema.in_use()), strict=True)
     return [suggesting.as_set(document, version, advice) for document, advice in found]
 
 
 def own_links(own: AnnotationSet, version: ModelVersion) -> OwnLinks:
     """What the version suggests for the spans that a person has added or fixed."""
-    document, schema = own.document, version.project.schema
+    document, schema = own.document, version.project.schema.in_use()
     first = SuggestionSet.objects.get(document=document, version=version)
     standing = Standing(own.entries, items_of(decode_entries(first.entries_json).values()))
     text = plain.Document(document.name, document.text, tuple(standing.spans))
-    links, hints = model_in(training.folder_of(version)).links_near(text, standing.new, schema)
+    links, hints = model_of(version).links_near(text, standing.new, schema)
     return standing.offer(links, hints, version.number, schema)
 
 

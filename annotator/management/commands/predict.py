@@ -48,11 +48,12 @@ class Command(SiteCommand):
 
         # This brings torch and spaCy, which take seconds to import.
         from mlcore.model import load_model
+        from mlcore.renamed_model import RenamedModel
 
-        model = load_model(
-            training.folder_of(project.active_model), settings.DEVICE, training.cache()
-        )
-        predictions = model.annotate(corpus.documents, project.schema, given)
+        version = project.active_model
+        loaded = load_model(training.folder_of(version), settings.DEVICE, training.cache())
+        model = RenamedModel(loaded, version.renames)
+        predictions = model.annotate(corpus.documents, project.schema.in_use(), given)
         documents = (
             Document(d.name, d.text, items)
             for d, items in zip(corpus.documents, predictions, strict=True)

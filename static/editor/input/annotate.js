@@ -20,7 +20,7 @@ export function labelSelection(editor, type) {
 /** Use a finished selection: for a waiting command, the pinned type, or the picker. @param {Editor} editor */
 export function useSelection(editor) {
   const { selection, aim, pinned, sheet, graph } = editor;
-  if (!selection) return;
+  if (!selection || editor.mode === "view") return;
   if (aim && !aim.fits) return aim.take();
   if (pinned) return labelSelection(editor, pinned);
   const avoid = sheet.ranges(selection).map((range) => range.getBoundingClientRect());

@@ -22,6 +22,7 @@ import {
   reverseLink,
   useSelection,
 } from "./annotate.js";
+import { comment, passOn } from "./commenting.js";
 import {
   extendSelection,
   moveByRow,
@@ -106,10 +107,14 @@ const turnTo = (which) => (/** @type {Editor} */ editor) => {
   return id ? editor.open(id) : toast(`There is no ${which} document.`);
 };
 
-/** @param {boolean} acceptAll @returns {Pick<Command, "once" | "anywhere" | "run">} */
+/** @param {Editor} editor */
+const canChange = ({ mode }) => mode !== "view";
+
+/** @param {boolean} acceptAll @returns {Pick<Command, "once" | "anywhere" | "when" | "run">} */
 const finishing = (acceptAll) => ({
   once: true,
   anywhere: true,
+  when: canChange,
   run: (editor) => {
     editor.sheet.element.focus({ preventScroll: true });
     return finish(editor, acceptAll);
@@ -277,7 +282,7 @@ export const COMMANDS = {
       run: (editor) =>
         editor.pinned
           ? pin(editor, "")
-          : editor.picker.open("Pin a type", [...editor.schema.spans.values()], [], ({ name }) =>
+          : editor.picker.open("Pin a type", editor.schema.offered, [], ({ name }) =>
               pin(editor, name),
             ),
     },
@@ -377,7 +382,19 @@ export const COMMANDS = {
   ...grouped("Document", {
     undo: { does: "Undo", keys: ["Ctrl+z"], run: (editor) => travel(editor, -1) },
     redo: { does: "Redo", keys: ["Ctrl+Shift+z", "Ctrl+y"], run: (editor) => travel(editor, 1) },
-    finish: { does: "Mark done and go on", keys: ["Ctrl+Enter"], ...finishing(false) },
+    finish: { does: "Mark done, or approve, and go on", keys: ["Ctrl+Enter"], ...finishing(false) },
+    comment: {
+      does: "Ask the reviewer; in a review, comment",
+      keys: ["Shift+q"],
+      when: canChange,
+      run: comment,
+    },
+    passOn: {
+      does: "Skip; in a review, send back",
+      keys: ["Shift+k"],
+      when: canChange,
+      run: passOn,
+    },
     annotations: {
       does: "Show or hide the list of annotations",
       keys: ["Shift+i"],

@@ -1,4 +1,5 @@
 /** @import { Editor } from "../editor.js" */
+import { byId } from "../view/dom.js";
 import { labelSelection, pin } from "./annotate.js";
 import { COMMANDS, perform } from "./commands.js";
 import { adoptSelection } from "./keyboard.js";
@@ -52,6 +53,7 @@ export function listenToControls(editor) {
       editor.sheet.element.focus({ preventScroll: true });
     adoptSelection(editor);
     if (type) return (editor.selection ? labelSelection : pin)(editor, type);
+    if (control.closest("#more")) byId("more").hidePopover();
     const command = COMMANDS[name];
     if (!command.when || command.when(editor)) perform(editor, command);
   });

@@ -35,7 +35,7 @@ export function adoptSelection(editor) {
 /** @param {Editor} editor @param {string} key */
 function pressTypeKey(editor, key) {
   const { aim, thing, selection, stepping } = editor;
-  const type = [...editor.schema.spans.values()].find((candidate) => candidate.key === key);
+  const type = editor.schema.offered.find((candidate) => candidate.key === key);
   const steps = editor.session.done.length;
   if (aim) {
     if (thing?.kind === "label" && aim.fits?.(thing)) aim.take(key);

@@ -14,7 +14,8 @@ const isOpen = ({ suggested }) => suggested;
 /** Go to the next or the previous suggestion. @param {Editor} editor @param {number} direction */
 export function step(editor, direction) {
   editor.arrivals.admit(true);
-  editor.stepping = Boolean(stepTo(editor, direction, isOpen, "No suggestion is open."));
+  const none = editor.mode === "review" ? "Nothing is left to decide." : "No suggestion is open.";
+  editor.stepping = Boolean(stepTo(editor, direction, isOpen, none));
 }
 
 /** Go to the suggestion after a thing or an offset, if there is one.

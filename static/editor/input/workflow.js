@@ -1,11 +1,29 @@
 // Undoing, and finishing a document.
 /** @import { Editor } from "../editor.js" */
+/** @import { Session } from "../state/session.js" */
 /** @import { Thing } from "../state/types.js" */
 import { ApiError } from "../state/api.js";
 import { count } from "../state/describe.js";
 import { ask, toast } from "../view/dialogs.js";
 import { h } from "../view/dom.js";
 import { acceptRemaining, goOn } from "./reviewing.js";
+
+const UNDECIDED = {
+  annotate: {
+    noun: "suggestion",
+    explanation:
+      "Undecided suggestions are left out of the gold: they are not exported, and the model learns that text as unmarked.",
+    leave: "Finish without them",
+    accept: "Accept all and finish",
+    review: "Review them",
+  },
+  review: {
+    noun: "annotation",
+    explanation: "What you have not picked is left out of the gold.",
+    leave: "Approve without them",
+    review: "Decide them",
+  },
+};
 
 /** Undo (-1) or redo (1), and show where. @param {Editor} editor @param {number} direction */
 export function travel(editor, direction) {
@@ -32,17 +50,9 @@ export async function finish(editor, acceptAll = false) {
   const open = graph.undecided().length;
   if (open && acceptAll && !acceptRemaining(editor)) return;
   if (open && !acceptAll) {
-    const body = h(
-      "p",
-      {},
-      "Undecided suggestions are left out of the gold: they are not exported, and the model learns that text as unmarked.",
-    );
-    const answers = {
-      leave: "Finish without them",
-      accept: "Accept all and finish",
-      review: "Review them",
-    };
-    const answer = await ask(`${count(open, "suggestion")} undecided`, [body], answers);
+    const { noun, explanation, ...answers } =
+      UNDECIDED[editor.mode === "review" ? "review" : "annotate"];
+    const answer = await ask(`${count(open, noun)} undecided`, [h("p", {}, explanation)], answers);
     if (answer === "review") goOn(editor, 0);
     if (!answer || answer === "review" || (answer === "accept" && !acceptRemaining(editor))) return;
   }
@@ -51,7 +61,8 @@ export async function finish(editor, acceptAll = false) {
   } catch (error) {
     if (error instanceof ApiError && error.code === "conflict") {
       await session.refresh();
-      return toast("Another tab has changed this document. Look it over, then finish again.");
+      const who = editor.mode === "review" ? "Someone" : "Another tab";
+      return toast(`${who} has changed this document. Look it over, then finish again.`);
     }
     if (!(error instanceof ApiError) || error.code !== "gold_changed") throw error;
     const answer = await ask("The gold has changed", [h("p", {}, error.message)], {
@@ -61,8 +72,14 @@ export async function finish(editor, acceptAll = false) {
     if (!answer) return;
     await session.finish(true);
   }
+  await goOnFrom(editor, session, editor.mode === "review" ? "is approved" : "is done");
+}
+
+/** Say what became of a document, and open the next. @param {Editor} editor @param {Session} session
+ * @param {string} outcome */
+export async function goOnFrom(editor, session, outcome) {
   const { name, notice, next_to_do: next } = session.data;
-  toast(notice || `${name} is done.${next ? "" : " No other document is waiting."}`);
+  toast(notice || `${name} ${outcome}.${next ? "" : " No other document is waiting."}`);
   await (next && editor.session === session ? editor.open(next) : session.refresh());
 }
 

@@ -1,7 +1,14 @@
 /** @import { Graph } from "../state/graph.js" */
 /** @import { Link, Thing } from "../state/types.js" */
 /** @import { Arc, Block, Look, Mark, Measure, Scene } from "./types.js" */
-import { confidenceOf, detailText, nameOf, originOf, quoteOf } from "../state/describe.js";
+import {
+  confidenceOf,
+  detailText,
+  nameOf,
+  originOf,
+  quoteOf,
+  sayersOf,
+} from "../state/describe.js";
 import { isSymmetric, problemOf, titleOf, typeOf } from "../state/schema.js";
 import { shorten } from "../state/text.js";
 
@@ -101,16 +108,17 @@ function appearanceOf(graph, thing) {
       ? `${item.value || item.type}${suggested && !thing.suggested ? "?" : ""}`
       : [],
   );
+  const sayers = thing.suggested && sayersOf(graph, thing);
   const text = [
     problem && "!",
     shortTitle(graph, thing),
     attributes.length && `[${shorten(attributes.join(", "), 28)}]`,
     details.some(({ item }) => item.kind === "reference") && "#",
     details.some(({ item }) => item.kind === "note") && "¶",
-    thing.suggested && (confidenceOf(thing) || "?"),
+    thing.suggested && (confidenceOf(thing) || (sayers && `· ${shorten(sayers, 12)}`) || "?"),
   ];
   const title = [
-    `${nameOf(graph, thing)}. ${originOf(thing)}`,
+    `${nameOf(graph, thing)}. ${originOf(graph, thing)}`,
     ...details.map(({ item }) => detailText(item)),
     problem,
   ];

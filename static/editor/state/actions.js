@@ -4,7 +4,6 @@
 /** @import { Entry, Extent, Item, Label, Link, LinkChoice, Origin, Provenance, Span, Thing } from "./types.js" */
 import {
   extentOf,
-  isDetail,
   isEventOn,
   newId,
   referencesOf,
@@ -24,7 +23,7 @@ export function accept(graph, id, origin = "accepted") {
   const { own, suggestions } = graph;
   const item = suggestions.pending(id);
   if (!item) return;
-  const details = suggestions.all.referrers(id).filter(isDetail);
+  const details = suggestions.detailsOn(id);
   if (item.kind === "role") {
     addRole(graph, claim(graph, item.source, origin), item.type, claim(graph, item.target, origin));
     own.put(approvalOf(item, origin));
@@ -34,7 +33,7 @@ export function accept(graph, id, origin = "accepted") {
   } else {
     const trigger = item.kind === "event" && suggestions.pending(item.trigger);
     if (trigger) {
-      details.push(...suggestions.all.referrers(trigger.id).filter(isDetail));
+      details.push(...suggestions.detailsOn(trigger.id));
       own.put({ ...trigger, origin });
     }
     own.put({ ...item, origin });
@@ -290,7 +289,7 @@ function addRole(graph, source, name, target) {
 }
 
 /** @param {AnnotationSet} own @param {string} from @param {string} to */
-function moveLinks(own, from, to) {
+export function moveLinks(own, from, to) {
   for (const item of own.referrers(from)) {
     if (isEventOn(item, from)) continue;
     const moved = repoint(item, (id) => (id === from ? to : id));

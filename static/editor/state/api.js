@@ -1,3 +1,5 @@
+/** @import { Mode } from "./types.js" */
+
 const PATIENCE = 30_000;
 const KEEPALIVE_LIMIT = 15_000;
 
@@ -20,9 +22,15 @@ export class ApiError extends Error {
 
 /** The documents API, on behalf of one user. */
 export class Api {
-  /** @param {number} user */
-  constructor(user) {
+  /** @param {number} user @param {Mode} mode */
+  constructor(user, mode = "annotate") {
     this.user = user;
+    this.mode = mode;
+  }
+
+  /** A comment is resolved in one way, whatever the mode. @param {number} id @param {object} data */
+  resolve(id, data) {
+    return new Api(this.user).request(id, "resolve", data);
   }
 
   /**
@@ -31,9 +39,10 @@ export class Api {
    */
   async request(id, action, data, query = "") {
     const body = data && JSON.stringify(data);
+    const path = [id, this.mode === "review" && "review", action].filter(Boolean).join("/");
     let response, answer;
     try {
-      response = await fetch(`/api/v1/documents/${id}/${action ? `${action}/` : ""}${query}`, {
+      response = await fetch(`/api/v1/documents/${path}/${query}`, {
         method: body ? "POST" : "GET",
         body,
         headers: {

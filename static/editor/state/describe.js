@@ -2,6 +2,7 @@
 /** @import { Graph } from "./graph.js" */
 /** @import { Detail, Thing } from "./types.js" */
 import { compareSpans, referencesOf } from "./entries.js";
+import { Opinions } from "./opinions.js";
 import { isSymmetric, plainType, titleOf, typeOf } from "./schema.js";
 import { shorten } from "./text.js";
 
@@ -64,9 +65,18 @@ export function nameOf(graph, thing) {
   return thing.kind === "detail" ? thing.item.kind : titleOf(typeOf(graph, thing));
 }
 
-/** @param {Thing} thing */
-export function originOf(thing) {
+/** In a review, who says a thing. Otherwise "". @param {Graph} graph @param {Thing} thing */
+export function sayersOf({ suggestions }, thing) {
+  return suggestions instanceof Opinions ? suggestions.sayers(thing).join(", ") : "";
+}
+
+/** @param {Graph} graph @param {Thing} thing */
+export function originOf(graph, thing) {
   const { item, suggested } = thing;
+  if (graph.suggestions instanceof Opinions) {
+    const sayers = sayersOf(graph, thing);
+    return sayers ? `By ${sayers}` : "By a reviewer, or from the gold";
+  }
   const from = item.model ? `model ${item.model}` : "a suggestion";
   if (suggested) {
     const known = confidenceOf(thing) ? "earlier labels" : "the term list";

@@ -71,7 +71,7 @@ export function sameSpan(a, b) {
 
 /** Whether a stored entry has a suggestion's id. @param {Entry} entry */
 export function wasSuggested({ origin }) {
-  return origin === "accepted" || origin === "bulk-accepted" || origin === "corrected";
+  return ["accepted", "bulk-accepted", "corrected", "agreed"].includes(origin ?? "");
 }
 
 /** @param {Span} span @returns {Extent} */

@@ -1,7 +1,7 @@
 /** @import { AnnotationSet } from "./entries.js" */
 /** @import { Schema } from "./schema.js" */
 /** @import { DocumentText } from "./text.js" */
-/** @import { Extent, Item, Label, Link, Remark, Span, Thing } from "./types.js" */
+/** @import { Comment, Extent, Item, Label, Link, Remark, Span, Thing } from "./types.js" */
 import { compareSpans, compareText, extentOf, isDetail, isEventOn } from "./entries.js";
 import { Suggestions } from "./suggestions.js";
 
@@ -21,6 +21,8 @@ export class Graph {
     this.schema = schema;
     this.own = own;
     this.suggestions = new Suggestions([], own, schema);
+    /** @type {Comment[]} */
+    this.comments = [];
   }
 
   /** @param {string} id @returns {Item | null} */

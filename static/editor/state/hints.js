@@ -36,9 +36,7 @@ export function rankedTypes(graph, extent) {
     )
       add(type, confidence / 1000);
   }
-  return [...schema.spans.values()].sort(
-    (a, b) => (scores.get(b.name) ?? 0) - (scores.get(a.name) ?? 0),
-  );
+  return schema.offered.sort((a, b) => (scores.get(b.name) ?? 0) - (scores.get(a.name) ?? 0));
 }
 
 /**

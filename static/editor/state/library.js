@@ -60,7 +60,7 @@ export class Library {
 
   /** Save the edits that a closed tab left, in any document. */
   recover() {
-    const ids = [...documentsWithEdits(this.api.user)];
+    const ids = [...documentsWithEdits(this.api)];
     return Promise.allSettled(ids.map(async (id) => (await this.load(id)).recover()));
   }
 

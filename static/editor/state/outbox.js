@@ -7,8 +7,8 @@ const LONGEST_WAIT = 4000;
 /** An edit is already stored in the browser, so drawing it may go before sending it. */
 const DRAWING_TIME = 30;
 
-/** @param {number} user */
-const prefixOf = (user) => `glossator:edit:1:${user}:`;
+/** @param {Api} api */
+const prefixOf = ({ user, mode }) => `glossator:${mode === "annotate" ? "edit" : mode}:1:${user}:`;
 
 /** @param {string} prefix */
 function storedKeys(prefix) {
@@ -19,9 +19,9 @@ function storedKeys(prefix) {
   }
 }
 
-/** The documents for which this browser holds unsaved edits. @param {number} user */
-export function documentsWithEdits(user) {
-  const prefix = prefixOf(user);
+/** The documents for which this browser holds unsaved edits. @param {Api} api */
+export function documentsWithEdits(api) {
+  const prefix = prefixOf(api);
   return new Set(storedKeys(prefix).map((key) => parseInt(key.slice(prefix.length))));
 }
 
@@ -53,7 +53,7 @@ export class Outbox {
     this.revision = data.revision;
     this.onAnswer = onAnswer;
     // The name and length keep edits from landing on another database's document of this id.
-    this.#prefix = `${prefixOf(api.user)}${data.id}:${data.text.length}:${data.name}:`;
+    this.#prefix = `${prefixOf(api)}${data.id}:${data.text.length}:${data.name}:`;
     this.queue = this.strays();
   }
 

@@ -49,6 +49,11 @@ export class Schema {
     }
   }
 
+  /** The span types that a person may choose. */
+  get offered() {
+    return [...this.spans.values()].filter(({ retired }) => !retired);
+  }
+
   /** The declared name of a stored role, which may carry a repeat's number. @param {string} role */
   roleName(role) {
     return this.roles.has(role) ? role : roleName(role);
@@ -112,7 +117,7 @@ export function linkChoices(graph, source, target, replaced) {
   const [from, to] = [graph.label(source), graph.label(target)];
   if (from.id === to.id) return [];
   const relations = [...graph.schema.relations.values()]
-    .filter((type) => allows(type, from.type, to.type))
+    .filter((type) => !type.retired && allows(type, from.type, to.type))
     .map((type) => ({
       type,
       role: false,
@@ -136,8 +141,20 @@ export function linkChoices(graph, source, target, replaced) {
     .map(({ type, role }) => ({ ...type, role, source, target }));
 }
 
-/** How a thing breaks the schema, or "". @param {Graph} graph @param {Thing} thing */
+/** How a thing breaks the schema, or what a comment says of it, or "".
+ * @param {Graph} graph @param {Thing} thing */
 export function problemOf(graph, thing) {
+  const place = thing.kind === "label" && graph.comments.length && String(extentOf(thing.span));
+  const comment = graph.comments.find((one) =>
+    one.item
+      ? [thing.item.id, place && thing.span.id].includes(one.item)
+      : String(one.place) === place,
+  );
+  return breachOf(graph, thing) || (comment?.text ?? "");
+}
+
+/** @param {Graph} graph @param {Thing} thing */
+function breachOf(graph, thing) {
   const { schema } = graph;
   const unknown = `The schema has no type ${thing.type}.`;
   if (thing.kind === "detail") {

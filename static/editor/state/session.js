@@ -14,6 +14,7 @@ import {
 } from "./entries.js";
 import { Graph } from "./graph.js";
 import { clashesOf, contextOf, merge } from "./merge.js";
+import { Opinions, settleRivals } from "./opinions.js";
 import { Outbox } from "./outbox.js";
 import { Suggestions } from "./suggestions.js";
 import { DocumentText } from "./text.js";
@@ -42,16 +43,26 @@ export class Session {
     this.onChange = onChange;
     this.graph = new Graph(new DocumentText(data.text), schema, new AnnotationSet(data.entries));
     this.graph.suggestions = this.#read(data.suggestions);
+    this.graph.comments = data.comments ?? [];
     this.outbox = new Outbox(api, data, (answer) => this.#answered(answer));
     this.#replay();
     if (this.outbox.queue.length) this.outbox.send();
   }
 
+  /** Less those on an item that has gone since. */
+  get comments() {
+    return this.graph.comments.filter(({ item }) => !item || this.graph.own.item(item));
+  }
+
   /** Make one undoable step. @template T @param {(graph: Graph) => T} change @returns {T} */
   edit(change) {
     const { graph } = this;
+    const { suggestions } = graph;
+    if (this.api.mode === "view") throw new InvalidEdit("Nothing can be changed in this view.");
     let result;
     const operations = graph.own.record(() => (result = change(graph)));
+    if (suggestions instanceof Opinions)
+      operations.push(...graph.own.record(() => settleRivals(graph, suggestions, operations)));
     operations.push(...this.#rejectUncovered(operations));
     const unknown = operations.find(({ after }) => after && !this.#hasType(after))?.after;
     if (unknown) {
@@ -130,9 +141,11 @@ export class Session {
 
   /** Take in what other tabs and workers have done. */
   async refresh() {
+    if (this.api.mode === "view") return;
     /** @type {DocumentData} */
     const data = await this.api.request(this.data.id);
     this.#offer(data.suggestions);
+    this.graph.comments = data.comments;
     if (this.outbox.queue.length || data.revision < this.outbox.revision) return this.onChange();
     this.data = { ...data, suggestions: this.data.suggestions };
     this.outbox.revision = data.revision;
@@ -167,15 +180,23 @@ export class Session {
 
   /** @param {boolean} replaceGold */
   async finish(replaceGold) {
+    await this.#saveAll();
+    await this.handOn("finish", { revision: this.outbox.revision, replace_gold: replaceGold });
+    this.data.finished = true;
+    this.onChange();
+  }
+
+  /** Finish, skip or send back. The answer names the next document.
+   * @param {string} action @param {object} request */
+  async handOn(action, request) {
+    await this.#saveAll();
+    Object.assign(this.data, await this.api.request(this.data.id, action, request));
+  }
+
+  async #saveAll() {
     this.recover();
     await this.outbox.send();
-    if (this.outbox.queue.length)
-      throw new InvalidEdit("The document can be finished once your edits are saved.");
-    const request = { revision: this.outbox.revision, replace_gold: replaceGold };
-    Object.assign(this.data, await this.api.request(this.data.id, "finish", request), {
-      finished: true,
-    });
-    this.onChange();
+    if (this.outbox.queue.length) throw new InvalidEdit("Your edits must be saved first.");
   }
 
   /** @param {SuggestionsData} suggestions */
@@ -186,15 +207,18 @@ export class Session {
     const now =
       state === "waiting" && !model && old.model ? { ...old, state, message } : suggestions;
     this.data.suggestions = now;
-    /** @param {"items" | "links" | "model"} part */
+    /** @param {"items" | "links" | "model" | "said"} part */
     const differs = (part) =>
       now[part] !== old[part] && JSON.stringify(now[part]) !== JSON.stringify(old[part]);
-    if (differs("model") || differs("links") || differs("items")) this.incoming = this.#read(now);
+    if (differs("model") || differs("links") || differs("items") || differs("said"))
+      this.incoming = this.#read(now);
   }
 
   /** @param {SuggestionsData} suggestions */
   #read(suggestions) {
-    return new Suggestions(suggestions.items, this.graph.own, this.graph.schema, suggestions);
+    const { own, schema } = this.graph;
+    if (suggestions.people) return new Opinions(suggestions, own, schema);
+    return new Suggestions(suggestions.items, own, schema, suggestions);
   }
 
   /** @param {Entry} entry */

@@ -92,6 +92,11 @@ export class Suggestions {
     );
   }
 
+  /** The details that are accepted along with a suggestion. @param {string} id */
+  detailsOn(id) {
+    return this.all.referrers(id).filter(isDetail);
+  }
+
   /** The person's item that says the same. @param {Item} item */
   twin(item) {
     if (item.kind === "span") {

@@ -2,7 +2,9 @@
 
 /** A start and an exclusive end: code points in an entry, UTF-16 units everywhere else. */
 export type Extent = [number, number];
-export type Origin = "hand" | "imported" | "suggested" | "accepted" | "bulk-accepted" | "corrected";
+export type Origin =
+  "hand" | "imported" | "suggested" | "accepted" | "bulk-accepted" | "corrected" | "agreed";
+export type Mode = "annotate" | "review" | "view";
 
 export interface Provenance {
   id: string;
@@ -111,6 +113,7 @@ export interface DrawnType {
   short: string;
   colour: string;
   key: string;
+  retired?: boolean;
 }
 export interface Role {
   name: string;
@@ -167,6 +170,20 @@ export interface SuggestionsData extends Extras {
   state: "waiting" | "ready" | "unavailable";
   message: string;
   items: Item[];
+  /** In a review: the annotators, and those of them who say each item. */
+  people?: string[];
+  said?: Record<string, string[]>;
+}
+
+/** One of the kind "kept" is not stored, and names its `item`. */
+export interface Comment {
+  id?: number;
+  kind: "question" | "skip" | "comment" | "flag" | "kept";
+  author?: string;
+  to?: string | null;
+  text: string;
+  place: Extent | null;
+  item?: string;
 }
 export interface DocumentData {
   id: number;
@@ -179,11 +196,13 @@ export interface DocumentData {
   revision: number;
   entries: Entry[];
   suggestions: SuggestionsData;
+  comments: Comment[];
   previous: number | null;
   next: number | null;
   next_to_do: number | null;
 }
 export interface Boot {
+  mode: Mode;
   user: { id: number; name: string };
   project: {
     id: number;

@@ -10,7 +10,7 @@ import { byId, fill, h, setText } from "./dom.js";
 /** Drawn before the text, whose room it decides. @param {Editor} editor */
 export function drawPalette(editor) {
   const { schema_url: schemaUrl } = editor.project;
-  const types = [...editor.schema.spans.values()].map((type) =>
+  const types = editor.schema.offered.map((type) =>
     h(
       "button",
       {
@@ -38,6 +38,7 @@ export function drawPalette(editor) {
 /** @param {Editor} editor */
 export function toolbar(editor) {
   const types = byId("palette").querySelectorAll("button");
+  const pages = document.querySelectorAll("[data-page]");
   return () => {
     const { data, done, undone } = editor.session;
     for (const button of types) button.ariaPressed = String(button.dataset.type === editor.pinned);
@@ -54,9 +55,14 @@ export function toolbar(editor) {
     setText(
       status,
       data.status === "gold" && !data.finished && !data.notice
-        ? "gold; Done updates it"
-        : data.status,
+        ? `gold; ${editor.mode === "review" ? "Approve" : "Done"} updates it`
+        : data.status.replace("review", "to review"),
     );
+    for (const link of pages)
+      link.setAttribute(
+        "href",
+        `${editor.project.url}documents/${data.id}/${link.getAttribute("data-page")}`,
+      );
     byId("notice").hidden = !data.notice;
     setText(byId("notice"), data.notice);
   };
@@ -75,6 +81,7 @@ export function actionBar(editor) {
     let hint = pinned
       ? `${pinned} is pinned: select words to label them.`
       : "Select words to label them. Drag from one label to another to link them.";
+    if (editor.mode === "view") hint = "Click an annotation to see where it came from.";
     if (selection) hint = `“${shorten(graph.text.value.slice(...selection), 80)}”`;
     const subject = h(
       "div",
@@ -98,7 +105,7 @@ export function actionBar(editor) {
         h(
           "span",
           { class: problem ? "origin danger" : "origin muted" },
-          problem || originOf(thing),
+          problem || originOf(graph, thing),
         ),
     );
     const signature = subject.innerHTML + offered.map(([name]) => name);
@@ -111,7 +118,7 @@ export function actionBar(editor) {
         h(
           "button",
           { class: name === "accept" ? "primary" : "quiet", "data-command": name, title: does },
-          button,
+          editor.mode === "review" && name === "accept" ? "Pick" : button,
           keyCaps(keys[0], true),
         ),
       ),

@@ -2,7 +2,7 @@
 /** @import { Graph } from "../state/graph.js" */
 /** @import { Thing } from "../state/types.js" */
 import { restore } from "../state/deciding.js";
-import { confidenceOf, nameOf, rejectionsOf, wordsOf } from "../state/describe.js";
+import { confidenceOf, nameOf, rejectionsOf, sayersOf, wordsOf } from "../state/describe.js";
 import { extentOf } from "../state/entries.js";
 import { problemOf, titleOf, typeOf } from "../state/schema.js";
 import { byId, fill, h } from "./dom.js";
@@ -105,7 +105,9 @@ export function annotationList(editor) {
     for (const thing of graph.walk(0)) {
       if (!KINDS[kind.value](thing, graph)) continue;
       const [name, text] = [nameOf(graph, thing), wordsOf(graph, thing)];
-      const extra = thing.suggested ? confidenceOf(thing) || "suggested" : "";
+      const extra = thing.suggested
+        ? confidenceOf(thing) || sayersOf(graph, thing) || "suggested"
+        : "";
       const key = JSON.stringify([thing.id, name, text, extra]);
       yield [key, `${thing.type} ${name} ${text}`, () => rowOf(thing, name, text, extra)];
     }

@@ -67,7 +67,9 @@ export function suggestionBar(editor) {
     }
     certainties = open;
     let text = ids.length ? "All suggestions decided" : "No suggestions for this text";
-    if (open.length) text = count(open.length, "suggestion");
+    if (editor.mode === "review")
+      text = open.length ? `${open.length} to decide` : "Nothing to decide";
+    else if (open.length) text = count(open.length, "suggestion");
     else if (state === "waiting") text = message || "Waiting for suggestions…";
     else if (state === "unavailable") text = message;
     else if (session.holdsNews) text = "";
@@ -81,7 +83,10 @@ export function suggestionBar(editor) {
     byId("rejected-button").hidden = !rejected;
     setText(byId("rejected-button"), `${rejected} rejected`);
     byId("models-link").hidden =
-      state !== "unavailable" || data.status === "gold" || !editor.project.models_url;
+      state !== "unavailable" ||
+      editor.mode !== "annotate" ||
+      data.status === "gold" ||
+      !editor.project.models_url;
     byId("models-link").setAttribute("href", editor.project.models_url ?? "");
   };
 }

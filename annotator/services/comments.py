@@ -1,0 +1,91 @@
+"""Questions for the reviewers, reasons for a skip, and what reviewers tell annotators."""
+
+from collections.abc import Collection
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.text import Truncator
+
+from annotator.models import Comment, Document
+from annotator.services import revisions
+from annotator.services.access import Member
+from mlcore.annotations import Fragment
+from mlcore.errors import UserError
+
+MAX_LENGTH = 2000
+MOST_SHOWN = 200
+_DEEDS = {Comment.Kind.QUESTION: "asked", Comment.Kind.SKIP: "skipped it"}
+
+
+@transaction.atomic
+def add(
+    member: Member,
+    document: Document,
+    kind: Comment.Kind,
+    text: str,
+    place: Fragment | None = None,
+    to: Collection[User] = (),
+) -> None:
+    """With nobody in `to`, it is for the reviewers."""
+    revisions.lock(document)
+    text = checked(text)
+    if not text:
+        raise UserError("Write a few words first.")
+    if place and not 0 <= place[0] <= place[1] <= len(document.text):
+        raise UserError("The comment's place is not within the text.")
+    start, end = place or (None, None)
+    common = {"project": member.project, "document": document, "author": member.user, "kind": kind}
+    readers: Collection[User | None] = to or [None]
+    Comment.objects.bulk_create(
+        Comment(**common, to=user, text=text, start=start, end=end) for user in readers
+    )
+    deed = _DEEDS.get(kind) or f"told {', '.join(user.username for user in to)}"
+    revisions.note(document, member.user, f"{deed}: {text}")
+
+
+def checked(text: str) -> str:
+    if len(text) > MAX_LENGTH or "\x00" in text:
+        raise UserError(f"A comment may have {MAX_LENGTH:,} characters at most, and no NUL.")
+    return text.strip()
+
+
+def open_in(member: Member, document: Document, *, reviewing: bool) -> QuerySet[Comment]:
+    """An annotator sees what is meant for them, and their own questions."""
+    found = document.comments.filter(resolved=False).select_related("author", "to").order_by("pk")
+    if reviewing:
+        return found.filter(Q(to=None) | Q(kind=Comment.Kind.COMMENT))[:MOST_SHOWN]
+    asked = Q(author=member.user, kind=Comment.Kind.QUESTION)
+    return found.filter(Q(to=member.user) | asked)[:MOST_SHOWN]
+
+
+def waiting_for(member: Member, *, reviewing: bool) -> QuerySet[Comment]:
+    found = member.project.comments.filter(resolved=False, to=None if reviewing else member.user)
+    rows = found.filter(document__removed_at=None).select_related("author", "document")
+    return rows.defer("document__text", "document__meta_json").order_by("-pk")
+
+
+@transaction.atomic
+def resolve(member: Member, comment_id: int, answer: str = "") -> None:
+    """A reviewer's `answer` goes to whoever wrote the comment."""
+    found = member.project.comments.filter(document__removed_at=None)
+    if not member.can_review:
+        found = found.filter(Q(to=member.user) | Q(author=member.user))
+    comment = get_object_or_404(found, pk=comment_id)
+    if (answer := checked(answer)) and member.can_review and not comment.resolved:
+        start, end = comment.start, comment.end
+        place = None if start is None or end is None else (start, end)
+        quoted = f"{answer} (On “{Truncator(comment.text).chars(100)}”)"[:MAX_LENGTH]
+        add(member, comment.document, Comment.Kind.COMMENT, quoted, place, [comment.author])
+    comment.resolved = True
+    comment.save(update_fields=["resolved"])
+
+
+def resolve_for(document: Document, user: User | None) -> None:
+    """Finishing deals with a person's comments, and approving with the reviewers' flags.
+
+    A question stays until it is answered.
+    """
+    theirs = document.comments.filter(to=user, resolved=False)
+    theirs.exclude(kind=Comment.Kind.QUESTION).update(resolved=True)

@@ -1,0 +1,113 @@
+"""Phrases that the gold labels in different ways, or only in some places."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from annotator.models import AnnotationSet, Project
+from annotator.services import exporting, gold, jobs, word_index
+from mlcore import documents as plain
+from mlcore.annotations import Span, spans_of
+from mlcore.known_phrases import LONGEST_PHRASE, key_of, occurrences
+
+MOST_LISTED, MOST_PLACES = 500, 1000
+
+
+@dataclass(frozen=True)
+class Place:
+    """One occurrence of a phrase, with the spans on exactly its words."""
+
+    document_id: int
+    document: plain.Document
+    start: int
+    end: int
+    spans: list[Span]
+
+    @property
+    def key(self) -> str:
+        return f"{self.document_id}:{self.start}:{self.end}"
+
+    @property
+    def label(self) -> str:
+        return " + ".join(sorted({span.type for span in self.spans}))
+
+
+def survey(project: Project, progress: jobs.Progress) -> dict[str, Any]:
+    """Each list has the phrases with the most places that go against the rest."""
+    total = max(gold.count(project), 1)
+    shown: dict[str, str] = {}
+    for number, document in enumerate(gold.gold_documents(project)):
+        progress(0.3 * number / total, "Collecting the labelled phrases")
+        for span in _phrases(document):
+            words = span.quote(document.text)
+            shown.setdefault(_line(words), " ".join(words.split()))
+    lines = sorted(shown)
+    labels: dict[str, Counter[str]] = defaultdict(Counter)
+    for number, document in enumerate(gold.gold_documents(project)):
+        progress(0.3 + 0.7 * number / total, "Looking for them in the gold")
+        for line, place in _places(0, document, lines):
+            # Only complete gold shows that a phrase was left unmarked on purpose.
+            if place.spans or document.complete_for != frozenset():
+                labels[line][place.label] += 1
+    mixed, partial = [], []
+    for line, counts in labels.items():
+        unmarked = counts.pop("", 0)
+        if not counts:
+            continue
+        row = {"phrase": shown[line], "labels": counts.most_common(), "unmarked": unmarked}
+        if len(counts) > 1:
+            mixed.append((counts.total() - max(counts.values()), row))
+        if unmarked:
+            partial.append((min(unmarked, counts.total()), row))
+    return {
+        name: {"total": len(rows), "rows": [row for _, row in _worst_first(rows)]}
+        for name, rows in (("mixed", mixed), ("partial", partial))
+    }
+
+
+def places_of(project: Project, phrase: str, after: int = 0) -> tuple[list[Place], int | None]:
+    """Where the phrase stands in the gold, and the document to go on after if there is more."""
+    words, found = word_index.words_of(phrase), list[Place]()
+    while words and (ids := word_index.documents_with(project, words, after, 200)):
+        sets = AnnotationSet.objects.filter(document__in=ids, document__removed_at=None)
+        own = sorted(sets.filter(annotator=None).values_list("document", flat=True))
+        for pk, document in zip(own, exporting.documents_with(project, own), strict=True):
+            if len(found) >= MOST_PLACES:
+                return found, found[-1].document_id
+            found += places_in(pk, document, phrase)
+        after = ids[-1]
+    return found, None
+
+
+def places_in(document_id: int, document: plain.Document, phrase: str) -> list[Place]:
+    return [place for _, place in _places(document_id, document, [_line(phrase)])]
+
+
+def _line(phrase: str) -> str:
+    return f"{key_of(phrase)}\t"
+
+
+def _phrases(document: plain.Document) -> Iterator[Span]:
+    for span in spans_of(document.items or ()):
+        short = len(span.fragments) == 1 and span.end - span.start <= LONGEST_PHRASE
+        if short and word_index.words_of(span.quote(document.text)):
+            yield span
+
+
+def _places(
+    document_id: int, document: plain.Document, lines: Sequence[str]
+) -> Iterator[tuple[str, Place]]:
+    """An unmarked part of a longer span says nothing against the phrase, and is left out."""
+    spans, inner = defaultdict(list), set[int]()
+    for span in spans_of(document.items or ()):
+        spans[span.fragments].append(span)
+        inner.update(at for start, end in span.fragments for at in range(start + 1, end))
+    for start, end, line in occurrences(document.text, lines):
+        own = spans.get(((start, end),), [])
+        if own or inner.isdisjoint((start, end)):
+            yield line, Place(document_id, document, start, end, own)
+
+
+def _worst_first(rows: list[tuple[int, dict[str, Any]]]) -> list[tuple[int, dict[str, Any]]]:
+    return sorted(rows, key=lambda row: (-row[0], row[1]["phrase"]))[:MOST_LISTED]

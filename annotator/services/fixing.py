@@ -1,0 +1,119 @@
+"""Giving a phrase one label, or none, across the gold, and taking that back."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+from django.db import transaction
+
+from annotator.models import Document, Fix
+from annotator.services import consistency, editing, gold_changes, revisions, turns
+from annotator.services.access import Member
+from annotator.services.consistency import Place
+from mlcore import documents as plain
+from mlcore.annotations import Event, Item, Span, references_of
+from mlcore.edits import ConflictError, Operation, apply_operations
+from mlcore.errors import UserError
+from mlcore.relabelling import with_type, without, without_repeats
+from mlcore.schema import SpanType
+from mlcore.wording import counted
+
+
+def would_change(place: Place, wanted: SpanType | None) -> bool:
+    return place.label != (wanted.name if wanted else "")
+
+
+def links_lost(place: Place, wanted: SpanType | None) -> int:
+    """The links and roles that cannot stay."""
+    items, spans = place.document.items or (), {span.id for span in place.spans}
+    events = [item for item in items if isinstance(item, Event) and item.trigger in spans]
+    roles = sum(len(event.arguments) for event in events)
+    if wanted:
+        return 0 if wanted.event else roles
+    ends = spans | {event.id for event in events}
+    others = (item for item in items if item.id not in ends)
+    return roles + sum(not ends.isdisjoint(references_of(item)) for item in others)
+
+
+def apply(member: Member, phrase: str, wanted: SpanType | None, keys: Collection[str]) -> Fix:
+    """`keys` are those of the places to change. With no `wanted` type, their labels go."""
+    chosen = defaultdict(set)
+    for key in keys:
+        if (number := key.partition(":")[0]).isdecimal() and len(number) < 19:
+            chosen[int(number)].add(key)
+    fix = Fix.objects.create(project=member.project, author=member.user, summary=phrase)
+    changed = 0
+    for part in turns.in_parts(sorted(chosen), 50):
+        with transaction.atomic():
+            for document in member.project.documents.filter(pk__in=part).order_by("pk"):
+                revisions.lock(document, even_removed=True)
+                if count := _fix(member, document, phrase, wanted, chosen[document.pk], fix):
+                    changed += count
+                    fix.documents.append(document.pk)
+            what = f"Labelled “{phrase}” as {wanted.name}" if wanted else f"Unlabelled “{phrase}”"
+            fix.summary = f"{what} in {counted(changed, 'place')}"
+            fix.save()
+    if not changed:
+        fix.delete()
+        raise UserError("Nothing was changed: no place was ticked, or the gold has changed since.")
+    return fix
+
+
+def undo(member: Member, fix: Fix) -> int:
+    """Gives the number of documents that were left, as those annotations have changed since."""
+    if fix.undone:
+        return 0
+    left = 0
+    for part in turns.in_parts(fix.documents, 50):
+        with transaction.atomic():
+            for document in Document.with_removed.filter(pk__in=part).order_by("pk"):
+                revisions.lock(document, even_removed=True)
+                left += not _undo(member, document, fix)
+    fix.undone = True
+    fix.save(update_fields=["undone"])
+    return left
+
+
+def _fix(
+    member: Member,
+    document: Document,
+    phrase: str,
+    wanted: SpanType | None,
+    keys: Collection[str],
+    fix: Fix,
+) -> int:
+    if document.removed_at or not (gold := gold_changes.gold_of(document)):
+        return 0
+    items: Sequence[Item] = gold.items
+    found = consistency.places_in(
+        document.pk, plain.Document("", document.text, gold.items), phrase
+    )
+    places = [place for place in found if place.key in keys and would_change(place, wanted)]
+    for place in places:
+        if wanted is None:
+            items = without(items, {span.id for span in place.spans})
+            continue
+        fragments = ((place.start, place.end),)
+        new = Span(id=f"h-{uuid.uuid4().hex[:16]}", type=wanted.name, fragments=fragments)
+        for span in place.spans or [new]:
+            items = with_type(items, span, wanted)
+        if len(place.spans) > 1:
+            items = without_repeats(items)[0]
+    if places:
+        gold_changes.revise(gold, revisions.by_id(items), member.user, fix.batch)
+    return len(places)
+
+
+def _undo(member: Member, document: Document, fix: Fix) -> bool:
+    gold = gold_changes.gold_of(document)
+    edit = gold and gold.edits.filter(batch__startswith=f"{fix.batch}:").first()
+    if document.corrected_to_id or not (gold and edit):
+        return False
+    back = [Operation(one.id, one.after, one.before) for one in edit.operations]
+    back = editing.changed(back, member.project.former_names.entry)
+    try:
+        entries = apply_operations(gold.entries, back, len(document.text))
+    except ConflictError:
+        return False
+    gold_changes.revise(gold, entries, member.user, "unfix")
+    return True

@@ -1,0 +1,164 @@
+"""Who changed what in a document, and going back to how it was."""
+
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.text import Truncator
+
+from annotator.models import AnnotationSet, Document, Edit
+from annotator.services import assignments, gold_changes, revisions
+from annotator.services.access import Member
+from mlcore.annotations import Attribute, Event, Note, Relation, Span, references_of
+from mlcore.edits import Approval, Entry, Operation, Rejection
+from mlcore.errors import UserError
+
+PAGE_SIZE, _MOST_CHANGES = 100, 8
+_CAUSES = {
+    "approve": "approved",
+    "fix": "fixed a phrase in",
+    "gold": "made",
+    "import": "imported",
+    "merge": "merged the annotators’ work into",
+    "mirror": "copied the gold to",
+    "rename": "renamed a type in",
+    "restore": "restored",
+    "unfix": "undid a fix in",
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    """One line of the history. Only an edit has a set and a revision."""
+
+    when: datetime
+    author: str
+    deed: str
+    details: list[str]
+    more: int = 0
+    edit: Edit | None = None
+
+
+def sets_for(member: Member, document: Document) -> QuerySet[AnnotationSet]:
+    """An annotator has only their own."""
+    sets = AnnotationSet.with_drafts.filter(document=document).select_related("annotator")
+    return sets.order_by("pk") if member.can_review else sets.filter(annotator=member.user)
+
+
+def changes(member: Member, document: Document, before: datetime | None = None) -> list[Change]:
+    """A page, newest first, and one more if there is more."""
+    found: list[Change] = []
+    for annotations in sets_for(member, document):
+        found += _edits(document, annotations, before)
+    steps = document.steps.select_related("author").order_by("-created_at")
+    if not member.can_review:
+        steps = steps.filter(author=member.user)
+    if before:
+        steps = steps.filter(created_at__lt=before)
+    found += [
+        Change(step.created_at, str(step.author or "Glossator"), step.text, [])
+        for step in steps[: PAGE_SIZE + 1]
+    ]
+    return sorted(found, key=lambda change: change.when, reverse=True)[: PAGE_SIZE + 1]
+
+
+def first_revision(annotations: AnnotationSet) -> int:
+    """That of an import or a copy, which the log goes back to."""
+    first = annotations.edits.order_by("revision").values_list("revision", flat=True).first()
+    return annotations.revision if first is None else first - 1
+
+
+def state_at(annotations: AnnotationSet, revision: int) -> dict[str, Entry]:
+    """With today's names for the types."""
+    former = annotations.document.project.former_names
+    return revisions.by_id(map(former.entry, revisions.entries_at(annotations, revision).values()))
+
+
+@transaction.atomic
+def restore(member: Member, document: Document, set_id: int, revision: int) -> None:
+    """As a new revision, so that this too can be taken back."""
+    revisions.lock(document)
+    annotations = sets_for(member, document).get(pk=set_id)
+    entries = state_at(annotations, revision)
+    if unknown := [e.type for e in entries.values() if not member.project.schema.has_type_of(e)]:
+        raise UserError(f"That state uses the type {unknown[0]}. Add it to the schema first.")
+    if entries == annotations.entries:
+        raise UserError("That is how the annotations are now.")
+    if annotations.annotator is None and not annotations.is_draft:
+        gold_changes.revise(annotations, entries, member.user, "restore")
+        return
+    revisions.commit(annotations, entries, member.user, "restore")
+    if annotations.annotator:
+        turn = assignments.turn_of(document, annotations.annotator)
+        if turn.pk:
+            assignments.note_edit(turn)
+
+
+def _edits(
+    document: Document, annotations: AnnotationSet, before: datetime | None
+) -> Iterator[Change]:
+    entries, count = annotations.entries, 0
+    for edit in annotations.edits.select_related("author").order_by("-revision").iterator(200):
+        operations = edit.operations
+        if not before or edit.created_at < before:
+            yield _change(document.text, annotations, edit, operations, entries)
+            if (count := count + 1) > PAGE_SIZE:
+                return
+        revisions.undo(entries, operations)
+
+
+def _change(
+    text: str,
+    annotations: AnnotationSet,
+    edit: Edit,
+    operations: list[Operation],
+    after: dict[str, Entry],
+) -> Change:
+    known = ChainMap(after, {one.id: one.before for one in operations if one.before})
+    lines = [line for one in operations if (line := _in_words(one, text, known))]
+    cause = edit.batch.partition(":")[0].partition("-")[0] if ":" in edit.batch else ""
+    deed = f"{_CAUSES.get(cause, 'edited')} {annotations.title}"
+    more = max(len(lines) - _MOST_CHANGES, 0)
+    author = str(edit.author or "Glossator")
+    return Change(edit.created_at, author, deed, lines[:_MOST_CHANGES], more, edit)
+
+
+def _in_words(operation: Operation, text: str, known: Mapping[str, Entry]) -> str:
+    old, new = (
+        ""
+        if entry is None or isinstance(entry, Rejection | Approval)
+        else _name(entry, text, known)
+        for entry in (operation.before, operation.after)
+    )
+    if old and new:
+        return "" if old == new else f"Changed {old} to {new}"
+    if old or new:
+        return f"Removed {old}" if old else f"Added {new}"
+    if isinstance(operation.after, Rejection):
+        return f"Rejected a {operation.after.type}"
+    if isinstance(operation.before, Rejection):
+        return f"Took back the rejection of a {operation.before.type}"
+    return ""
+
+
+def _name(entry: Entry, text: str, known: Mapping[str, Entry]) -> str:
+    def words(key: str) -> str:
+        end = known.get(key)
+        if isinstance(end, Span):
+            return f"“{Truncator(end.quote(text)).chars(60)}”"
+        return words(end.trigger) if isinstance(end, Event) else getattr(end, "type", "")
+
+    if isinstance(entry, Span):
+        return f"{entry.type} “{Truncator(entry.quote(text)).chars(60)}”"
+    if isinstance(entry, Event):
+        roles = ", ".join(f"{role} {words(target)}" for role, target in entry.arguments)
+        return roles and f"{words(entry.trigger)} with {roles}"
+    if isinstance(entry, Note):
+        return f"the note “{Truncator(entry.text).chars(60)}” on {words(entry.target)}"
+    if isinstance(entry, Attribute):
+        return f"{entry.type} {entry.value} on {words(entry.target)}"
+    between = " → " if isinstance(entry, Relation) else ", "
+    return f"{entry.type} {between.join(map(words, references_of(entry)))}"

@@ -1,0 +1,189 @@
+"""Renaming, merging and retiring a type that is in use.
+
+The old type is retired at once, its annotations then move a few documents at a time, and it goes
+when none is left. So a rename that was stopped loses nothing, and a merge completes it.
+"""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import msgspec
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+from msgspec.structs import replace
+
+from annotator.models import (
+    AnnotationSet,
+    Document,
+    Job,
+    LinkSet,
+    ModelVersion,
+    Project,
+    SuggestionSet,
+)
+from annotator.models.documents import encode_entries
+from annotator.services import assignments, jobs, revisions, schemas, terms, turns
+from annotator.services.access import Member
+from annotator.services.carrying import Carrier
+from annotator.services.schemas import SECTIONS, Type
+from mlcore.errors import UserError
+from mlcore.hints import Hints
+from mlcore.renames import Renames, Section
+from mlcore.schema import AttributeType, DrawnType, RelationType, Schema, SpanType
+from mlcore.wording import counted
+
+Rule = TypeVar("Rule")
+_CLASHING = (Job.Kind.RENAME, Job.Kind.TRAIN, Job.Kind.IMPORT, Job.Kind.PREANNOTATE, Job.Kind.LOAD)
+
+
+def retire(project: Project, drawn: SpanType | RelationType, retired: bool) -> None:
+    schemas.save_type(project, replace(drawn, retired=retired, key=""), is_new=False)
+
+
+def can_merge(old: Type, other: Type) -> bool:
+    """Only types whose annotations have the same shape."""
+    shape = ("event", "symmetric", "transitive")
+    alike = all(getattr(old, name, None) == getattr(other, name, None) for name in shape)
+    return alike and other.name != old.name and not getattr(other, "retired", False)
+
+
+@transaction.atomic
+def request(member: Member, old: Type, name: str, *, merge: bool) -> Job:
+    project, section = member.project, SECTIONS[type(old)]
+    now = project.locked()
+    if project.jobs.filter(kind__in=_CLASHING, state__in=Job.OPEN_STATES).exists():
+        raise UserError("Wait for the training, import or rename that is under way, or cancel it.")
+    other = next((one for one in getattr(now.schema, section) if one.name == name), None)
+    if other and not merge:
+        raise UserError(f"There is already a type called {name}. Merge into it instead.")
+    if merge and not (other and can_merge(old, other)):
+        raise UserError(f"{old.name} cannot be merged into {name}: they are of different kinds.")
+    is_used = bool(other and schemas.first_use(project, other))
+    schemas.change(project, lambda schema: _with_heir(schema, section, old, other, name))
+    rows: list[Project | ModelVersion] = [now, *project.versions.all()]
+    for row in rows:
+        renames = msgspec.json.decode(row.renames_json, type=Renames)
+        if row is now:  # There, the latest meaning of a name counts.
+            getattr(renames, section).pop(old.name, None)
+        row.renames_json = msgspec.json.encode(renames.then(section, old.name, name)).decode()
+        row.save(update_fields=["renames_json"])
+    if isinstance(old, SpanType):
+        terms.rename_type(project, old, name)
+    # Merging into a type that nothing has is a rename.
+    parameters = {"section": section, "old": old.name, "new": name, "merge": is_used}
+    last = project.jobs.filter(kind=Job.Kind.RENAME).order_by("pk").last()
+    if last and last.state != Job.State.DONE and last.parameters | {"merge": is_used} == parameters:
+        parameters = last.parameters  # This completes it, whichever it was.
+    return jobs.enqueue(project, Job.Kind.RENAME, parameters, member.user, f"rename-{project.pk}")
+
+
+def run(job: Job, progress: jobs.Progress) -> dict[str, str]:
+    project, section = job.project, job.parameters["section"]
+    old, new = job.parameters["old"], job.parameters["new"]
+    renames = Renames().then(section, old, new)
+    documents = Document.with_removed.filter(project=project, corrected_to=None)
+    used = Exists(AnnotationSet.with_drafts.filter(document=OuterRef("pk"))) | Exists(
+        SuggestionSet.objects.filter(document=OuterRef("pk"))
+    )
+    ids = list(documents.filter(used).order_by("pk").values_list("pk", flat=True))
+    done = changed = 0
+    for part in turns.in_parts(ids, 20):
+        progress(done / len(ids), f"{done:,} of {counted(len(ids), 'document')}")
+        with jobs.checkpoint(job):
+            for document in documents.filter(pk__in=part).order_by("pk"):
+                document.project = project
+                revisions.lock(document, even_removed=True)
+                changed += _rename_in(document, renames, old, job)
+        done += len(part)
+    with jobs.checkpoint(job):
+        LinkSet.objects.filter(version__project=project).delete()
+        schemas.change(project, lambda schema: _without(schema, section, old, renames))
+    verb = "is merged into" if job.parameters["merge"] else "is now called"
+    return {"summary": f"{old} {verb} {new}. That changed {counted(changed, 'document')}."}
+
+
+def _with_heir(
+    schema: Schema, section: Section, old: Type, other: Type | None, name: str
+) -> Schema:
+    heir = _joined(other, old) if other else replace(old, name=name)
+    leaving = replace(old, retired=True, key="") if isinstance(old, DrawnType) else old
+    place = name if other else old.name
+    types = [heir if one.name == place else one for one in getattr(schema, section)]
+    types = [*(one for one in types if one.name != old.name), leaving]
+    renames = Renames().then(section, old.name, name)
+    return renames.in_rules(replace(schema, **{section: tuple(types)}))
+
+
+def _joined(heir: Type, old: Type) -> Type:
+    """It allows all that either did."""
+
+    def either(first: Sequence[Rule], second: Sequence[Rule]) -> tuple[Rule, ...]:
+        return tuple(dict.fromkeys((*first, *second))) if first and second else ()
+
+    if isinstance(heir, SpanType) and isinstance(old, SpanType):
+        roles = {role.name: role for role in heir.roles}
+        for role in old.roles:
+            own = roles.get(role.name, role)
+            seen = tuple(sorted({*own.seen, *role.seen}))
+            roles[role.name] = replace(own, allowed=either(own.allowed, role.allowed), seen=seen)
+        return replace(heir, roles=tuple(roles.values()))
+    if isinstance(heir, RelationType) and isinstance(old, RelationType):
+        return replace(heir, allowed=either(heir.allowed, old.allowed), seen=heir.seen + old.seen)
+    assert isinstance(heir, AttributeType) and isinstance(old, AttributeType)
+    values = tuple(dict.fromkeys((*heir.values, *old.values)))
+    return replace(heir, targets=either(heir.targets, old.targets), values=values)
+
+
+def _without(schema: Schema, section: Section, name: str, renames: Renames) -> Schema:
+    kept = tuple(one for one in getattr(schema, section) if one.name != name)
+    return renames.in_rules(replace(schema, **{section: kept}))
+
+
+def _rename_in(document: Document, renames: Renames, old: str, job: Job) -> bool:
+    """Gives whether any annotation changed."""
+    merge, quoted = job.parameters["merge"], msgspec.json.encode(old).decode()
+    carrier = Carrier(renames.entry, (document.text,) * 2, document.project.schema, merge)
+    for stored in document.suggestion_sets.all():
+        if quoted in stored.entries_json or quoted in stored.hints_json:
+            stored.entries_json = encode_entries(carrier.suggestions(stored))
+            if stored.version_id:
+                hints = renames.hints(msgspec.json.decode(stored.hints_json, type=Hints))
+                stored.hints_json = msgspec.json.encode(hints).decode()
+            stored.save()
+    sets = list(AnnotationSet.with_drafts.filter(document=document))
+    carried = [carrier.entries(one, sets) for one in sets]
+    changed = False
+    # The gold goes first, so that the sets that stood at its revision can follow it.
+    order = sorted(zip(sets, carried, strict=True), key=lambda pair: not _is_gold(pair[0]))
+    moved: dict[int, int] = {}
+    for one, entries in order:
+        known = _complete_for(one.complete_for, job, document.project.schema)
+        follows, differs = one.gold_revision in moved, entries != one.entries
+        one.gold_revision = moved.get(one.gold_revision, one.gold_revision)
+        if differs or known != one.complete_for:
+            if _is_gold(one):
+                moved[one.revision] = one.revision + 1
+            one.complete_for = known
+            revisions.commit_keeping_done(one, entries, job.created_by, "rename")
+        elif follows:
+            one.save(update_fields=["gold_revision"])
+        changed |= differs
+    if changed and merge and document.status == Document.Status.REVIEW:
+        assignments.settle(document)
+    return changed
+
+
+def _is_gold(annotations: AnnotationSet) -> bool:
+    return annotations.annotator_id is None and not annotations.is_draft
+
+
+def _complete_for(known: list[str], job: Job, schema: Schema) -> list[str]:
+    """After a merge, gold is complete for the type that stays only if it was before."""
+    old, new = job.parameters["old"], job.parameters["new"]
+    if job.parameters["section"] == "attributes" or old not in known:
+        return known
+    complete = new in known or not job.parameters["merge"]
+    # A role, or a type of the other kind, may have the same name.
+    shared = old in _without(schema, job.parameters["section"], old, Renames()).type_names()
+    names = set(known) - {new} - (set() if shared else {old})
+    return sorted(names | {new} if complete else names)
