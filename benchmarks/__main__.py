@@ -8,9 +8,16 @@ from benchmarks.editor import command as editor
 from benchmarks.effort import command as effort
 from benchmarks.models import command as models
 from benchmarks.papers import command as papers
+from benchmarks.scale import command as scale
 from mlcore.errors import UserError
 
-BENCHMARKS = {"editor": editor, "effort": effort, "models": models, "papers": papers}
+BENCHMARKS = {
+    "editor": editor,
+    "effort": effort,
+    "models": models,
+    "papers": papers,
+    "scale": scale,
+}
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from django.db import transaction
 from annotator.models import AnnotationSet, Assignment, Comment, Document
 from annotator.services import assignments, comments, decisions, editing, gold_changes, revisions
 from annotator.services.access import Member
-from mlcore.edits import Operation
+from mlcore.edits import ConflictError, Operation
 from mlcore.errors import UserError
 from mlcore.text_changes import TextChange
 
@@ -76,7 +76,12 @@ def save_edits(
     if later := document.corrected_to:
         # A tab that was open on the old text loses nothing.
         change = TextChange(document.text, later.text)
-        save_edits(member, later, batch, 0, editing.changed(operations, change.entry))
+        try:
+            save_edits(member, later, batch, 0, editing.changed(operations, change.entry))
+        except ConflictError as error:
+            raise UserError(
+                "You have changed the same annotation in the corrected text."
+            ) from error
         return own, saved.stale
     decisions.count(member.project, before.values(), saved.entries.values())
     if turn := _turn(member, document, work):

@@ -8,7 +8,8 @@ from typing import Any
 from annotator.models import AnnotationSet, Project
 from annotator.services import exporting, gold, jobs, word_index
 from mlcore import documents as plain
-from mlcore.annotations import Span, spans_of
+from mlcore.annotations import Fragment, Span, spans_of
+from mlcore.diff import extent_of
 from mlcore.known_phrases import LONGEST_PHRASE, key_of, occurrences
 
 MOST_LISTED, MOST_PLACES = 500, 1000
@@ -40,8 +41,8 @@ def survey(project: Project, progress: jobs.Progress) -> dict[str, Any]:
     for number, document in enumerate(gold.gold_documents(project)):
         progress(0.3 * number / total, "Collecting the labelled phrases")
         for span in _phrases(document):
-            words = span.quote(document.text)
-            shown.setdefault(_line(words), " ".join(words.split()))
+            words = " ".join(span.quote(document.text).split())
+            shown.setdefault(_line(words), words)
     lines = sorted(shown)
     labels: dict[str, Counter[str]] = defaultdict(Counter)
     for number, document in enumerate(gold.gold_documents(project)):
@@ -90,7 +91,7 @@ def _line(phrase: str) -> str:
 
 def _phrases(document: plain.Document) -> Iterator[Span]:
     for span in spans_of(document.items or ()):
-        short = len(span.fragments) == 1 and span.end - span.start <= LONGEST_PHRASE
+        short = len(extent_of(span, document.text)) == 1 and span.end - span.start <= LONGEST_PHRASE
         if short and word_index.words_of(span.quote(document.text)):
             yield span
 
@@ -99,12 +100,16 @@ def _places(
     document_id: int, document: plain.Document, lines: Sequence[str]
 ) -> Iterator[tuple[str, Place]]:
     """An unmarked part of a longer span says nothing against the phrase, and is left out."""
-    spans, inner = defaultdict(list), set[int]()
+    spans: dict[Fragment, list[Span]] = defaultdict(list)
+    inner: set[int] = set()
     for span in spans_of(document.items or ()):
-        spans[span.fragments].append(span)
+        if len(extent := extent_of(span, document.text)) == 1:
+            # brat lets a span take in the spaces around its words.
+            start, words = extent[0][0], document.text[slice(*extent[0])]
+            spans[start + len(words) - len(words.lstrip()), start + len(words.rstrip())] += [span]
         inner.update(at for start, end in span.fragments for at in range(start + 1, end))
     for start, end, line in occurrences(document.text, lines):
-        own = spans.get(((start, end),), [])
+        own = spans.get((start, end), [])
         if own or inner.isdisjoint((start, end)):
             yield line, Place(document_id, document, start, end, own)
 

@@ -8,6 +8,7 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.text import Truncator
+from msgspec.structs import replace
 
 from annotator.models import AnnotationSet, Document, Edit
 from annotator.services import assignments, gold_changes, revisions
@@ -127,6 +128,12 @@ def _change(
 
 
 def _in_words(operation: Operation, text: str, known: Mapping[str, Entry]) -> str:
+    if isinstance(operation.before, Event) and isinstance(operation.after, Event):
+        # Only the roles that came or went.
+        pair = operation.before, operation.after
+        same = set(pair[0].arguments) & set(pair[1].arguments)
+        rest = (replace(e, arguments=tuple(a for a in e.arguments if a not in same)) for e in pair)
+        operation = Operation(operation.id, *rest)
     old, new = (
         ""
         if entry is None or isinstance(entry, Rejection | Approval)
@@ -138,9 +145,9 @@ def _in_words(operation: Operation, text: str, known: Mapping[str, Entry]) -> st
     if old or new:
         return f"Removed {old}" if old else f"Added {new}"
     if isinstance(operation.after, Rejection):
-        return f"Rejected a {operation.after.type}"
+        return f"Rejected {operation.after.type}"
     if isinstance(operation.before, Rejection):
-        return f"Took back the rejection of a {operation.before.type}"
+        return f"Took back the rejection of {operation.before.type}"
     return ""
 
 
@@ -154,8 +161,8 @@ def _name(entry: Entry, text: str, known: Mapping[str, Entry]) -> str:
     if isinstance(entry, Span):
         return f"{entry.type} “{Truncator(entry.quote(text)).chars(60)}”"
     if isinstance(entry, Event):
-        roles = ", ".join(f"{role} {words(target)}" for role, target in entry.arguments)
-        return roles and f"{words(entry.trigger)} with {roles}"
+        source = words(entry.trigger)
+        return ", ".join(f"{role} {source} → {words(target)}" for role, target in entry.arguments)
     if isinstance(entry, Note):
         return f"the note “{Truncator(entry.text).chars(60)}” on {words(entry.target)}"
     if isinstance(entry, Attribute):

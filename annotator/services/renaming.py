@@ -106,6 +106,8 @@ def _with_heir(
     schema: Schema, section: Section, old: Type, other: Type | None, name: str
 ) -> Schema:
     heir = _joined(other, old) if other else replace(old, name=name)
+    if isinstance(heir, DrawnType) and heir.label == old.name:
+        heir = replace(heir, label="")
     leaving = replace(old, retired=True, key="") if isinstance(old, DrawnType) else old
     place = name if other else old.name
     types = [heir if one.name == place else one for one in getattr(schema, section)]

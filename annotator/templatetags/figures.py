@@ -40,8 +40,8 @@ def duration(seconds: float) -> str:
 
 @register.filter
 def heat(value: float | None) -> str:
-    """For the stylesheet: from 0% at 0.3 or less, to 100% at full agreement."""
-    return f"{max((value or 0) - 0.3, 0) / 0.7:.0%}"
+    """For the stylesheet: from 0% at 0.5 or less, to 100% at full agreement."""
+    return f"{max((value or 0) - 0.5, 0) / 0.5:.0%}"
 
 
 @register.filter

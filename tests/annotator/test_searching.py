@@ -20,7 +20,7 @@ def oxides(project):
         project,
         marked("{Material Zinc\noxide} is a {Material powder}.", HYPONYM, name="a"),
         marked("Dry the {Material zinc oxide}, not zinc-oxide or zinc oxides.", name="b"),
-        marked("{Process Zinc oxide} makes a {Task film}.", HYPONYM, name="c"),
+        marked("{Process Zinc oxide }makes a {Task film}.", HYPONYM, name="c"),
         marked("We sell zinc oxide and {Material zinc oxide films}.", name="d"),
     )
 
@@ -55,7 +55,7 @@ def test_annotations_are_found_by_each_filter(project, oxides, documents, review
     assert found(reviewer, project, type="Material", phrase="films") == [("d", "zinc oxide films")]
     assert [hit[0] for hit in found(reviewer, project, relation="Hyponym-of")] == ["a", "c"]
     assert found(reviewer, project, relation="Hyponym-of", type="Task") == [
-        ("c", "Zinc oxide", "film")
+        ("c", "Zinc oxide ", "film")
     ]
     assert found(reviewer, project, relation="Hyponym-of", phrase="powder")[0][0] == "a"
     assert found(reviewer, project, whose=annotator.user.pk) == [("zinc", "Zinc")]
@@ -111,7 +111,7 @@ def test_uneven_phrases_are_listed_previewed_fixed_and_the_fix_undone(project, o
     places = [row["place"].key for row in rows if row["changes"]]
     assert len(places) == 2 and [gold_of(one) for one in oxides] == before
     reviewer.post(f"{base}phrase/?phrase=zinc+oxide&to=Material", {"places": places})
-    assert gold_of(oxides[2]) == [("Material", "Zinc oxide"), ("Task", "film")]
+    assert gold_of(oxides[2]) == [("Material", "Zinc oxide "), ("Task", "film")]
     assert gold_of(oxides[3]) == [("Material", "zinc oxide"), ("Material", "zinc oxide films")]
     assert HYPONYM in oxides[2].sets.get().items
 

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import fc from "fast-check";
 
 import { accept, addSpan, remove, retype } from "../../static/editor/state/actions.js";
-import { differenceOf, rivalsOf } from "../../static/editor/state/opinions.js";
+import { differenceOf, isUnopposed, rivalsOf } from "../../static/editor/state/opinions.js";
 import { act, Server, span, steps } from "./support.js";
 
 const uses = (id, source, target, type = "Uses") => ({
@@ -162,4 +162,10 @@ test("any run of a reviewer's edits can be shown, and undone to the start", () =
       assert.deepEqual(open(), before);
     }),
   );
+});
+
+test("an offer is unopposed only if its ends are too", () => {
+  const { graph } = review(OFFERS.slice(0, 10), [agreed(iron)]);
+  const free = graph.undecided().filter((item) => isUnopposed(graph, graph.suggestions, item));
+  assert.deepEqual(free.map(({ id }) => id).sort(), ["alloy", "in-argon"]);
 });

@@ -4,6 +4,7 @@
 import { accept, acceptAll, remove } from "../state/actions.js";
 import { acceptAbove, nextBoundary, rejectPhrase } from "../state/deciding.js";
 import { count } from "../state/describe.js";
+import { isUnopposed, Opinions } from "../state/opinions.js";
 import { toast } from "../view/dialogs.js";
 import { threshold } from "../view/suggestion-bar.js";
 import { stepTo } from "./movement.js";
@@ -48,11 +49,15 @@ export function takeNextBoundary(editor, label) {
   editor.edit((graph) => nextBoundary(graph, label));
 }
 
-/** Returns whether it worked. @param {Editor} editor */
+/** In a review, those with a rival stay open. Returns whether it worked. @param {Editor} editor */
 export function acceptRemaining(editor) {
-  const open = editor.graph.undecided();
+  const { suggestions } = editor.graph;
+  const inReview = suggestions instanceof Opinions;
+  const open = editor.graph
+    .undecided()
+    .filter((item) => !inReview || isUnopposed(editor.graph, suggestions, item));
   const worked = editor.edit((graph) => acceptAll(graph, open));
-  if (worked) toast(`Accepted ${count(open.length, "suggestion")}.`);
+  if (worked) toast(`Accepted ${count(open.length, inReview ? "annotation" : "suggestion")}.`);
   return worked;
 }
 

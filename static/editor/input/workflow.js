@@ -47,9 +47,9 @@ export function travel(editor, direction) {
 /** With `acceptAll`, the open suggestions are accepted and nothing is asked. @param {Editor} editor */
 export async function finish(editor, acceptAll = false) {
   const { session, graph } = editor;
+  if (acceptAll && graph.undecided().length && !acceptRemaining(editor)) return;
   const open = graph.undecided().length;
-  if (open && acceptAll && !acceptRemaining(editor)) return;
-  if (open && !acceptAll) {
+  if (open && (!acceptAll || editor.mode === "review")) {
     const { noun, explanation, ...answers } =
       UNDECIDED[editor.mode === "review" ? "review" : "annotate"];
     const answer = await ask(`${count(open, noun)} undecided`, [h("p", {}, explanation)], answers);

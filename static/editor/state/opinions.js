@@ -128,6 +128,13 @@ export function rivalsOf(graph, opinions, thing) {
   );
 }
 
+/** Whether an offer can be taken without choosing it, or one of its ends, over another.
+ * @param {Graph} graph @param {Opinions} opinions @param {Item} item */
+export function isUnopposed(graph, opinions, item) {
+  const things = [item.id, ...referencesOf(item)].flatMap((id) => graph.thing(id) ?? []);
+  return things.every((thing) => !thing.suggested || !rivalsOf(graph, opinions, thing).length);
+}
+
 /** @param {Graph} graph @param {Thing} thing @returns {Thing[]} */
 function competitors(graph, thing) {
   if (thing.kind === "label") {
