@@ -8,6 +8,7 @@ import dj_database_url
 from platformdirs import user_data_path
 
 from mlcore.errors import UserError
+from webapp import api_settings
 from webapp.assets import fingerprint, source_folder
 from webapp.secret import stored_secret
 
@@ -38,6 +39,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    *api_settings.APPS,
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -103,12 +105,8 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword", "NumericPassword")
 ]
-REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["annotator.api.protocol.CookieAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_RENDERER_CLASSES": ["annotator.api.protocol.JsonRenderer"],
-    "EXCEPTION_HANDLER": "annotator.api.protocol.error_response",
-}
+REST_FRAMEWORK = api_settings.REST_FRAMEWORK
+SPECTACULAR_SETTINGS = api_settings.SPECTACULAR_SETTINGS
 
 MAX_UPLOAD_BYTES = 500 * 2**20
 DATA_UPLOAD_MAX_MEMORY_SIZE = 50 * 2**20

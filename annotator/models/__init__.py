@@ -5,6 +5,7 @@ from annotator.models.projects import Membership, ModelVersion, Project, Role
 from annotator.models.search import Fix, Mention, TypeCount
 from annotator.models.teams import Assignment, Comment, Invitation, Step, WorkDay
 from annotator.models.terms import TermList
+from annotator.models.tokens import Token
 
 __all__ = [
     "AnnotationSet",
@@ -25,6 +26,7 @@ __all__ = [
     "Step",
     "SuggestionSet",
     "TermList",
+    "Token",
     "TypeCount",
     "WorkDay",
     "Worker",

@@ -1,0 +1,5 @@
+"""The pages that go with the API."""
+
+from django.urls import URLPattern
+
+urlpatterns: list[URLPattern] = []
