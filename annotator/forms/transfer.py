@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile
 from django.utils.text import slugify
 
 from annotator.forms.widgets import explained
-from annotator.models import Project
+from annotator.models import Document, Project
 from annotator.services import exporting, projects
 from mlcore import splitting
 from mlcore.errors import UserError
@@ -123,9 +123,7 @@ class SelectionForm(forms.Form):
         required=False,
         choices=[
             ("", "Any"),
-            ("new", "New"),
-            ("started", "Started"),
-            ("gold", "Gold"),
+            *Document.Status.choices,
             (exporting.DONE, "Marked done"),
         ],
     )
