@@ -38,9 +38,11 @@ def decode_meta(stored: str) -> dict[str, Any]:
 
 
 def _index(name: str, *fields: str, **condition: object) -> models.Index:
-    """Over a project's present documents."""
+    """Over a project's present documents. With `removed_at`, SQLite need not read the rows."""
     return models.Index(
-        fields=["project", *fields], condition=PRESENT & models.Q(**condition), name=name
+        fields=["project", *fields, "removed_at"],
+        condition=PRESENT & models.Q(**condition),
+        name=name,
     )
 
 
@@ -73,8 +75,8 @@ class Document(models.Model):
     indexed = models.BooleanField(default=False)
     removed_at = models.DateTimeField(null=True)
     # The version with the corrected text, for which this one was removed.
-    corrected_to = models.OneToOneField(
-        "self", models.CASCADE, null=True, related_name="corrected_from"
+    corrected_to = models.ForeignKey(
+        "self", models.CASCADE, null=True, related_name="+", db_index=False
     )
 
     objects = Present["Document"]()
@@ -87,7 +89,7 @@ class Document(models.Model):
             )
         ]
         indexes = [
-            _index("documents_in_order", "id"),
+            _index("documents_in_order", "id", "name"),
             _index("documents_by_status", "status", "id"),
             _index("documents_by_rank", "rank", rank__isnull=False),
             _index("documents_short_handed", "id", short_handed=True),
@@ -98,6 +100,11 @@ class Document(models.Model):
                 fields=["project", "removed_at"],
                 condition=models.Q(removed_at__isnull=False),
                 name="documents_removed",
+            ),
+            models.Index(
+                fields=["corrected_to"],
+                condition=models.Q(corrected_to__isnull=False),
+                name="documents_corrected",
             ),
         ]
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.models import Document, Mention
 from annotator.services import word_index
@@ -61,7 +61,7 @@ def search(member: Member, query: Query, after: int = 0) -> Page:
         query = replace(query, whose=query.whose and str(member.user.pk))
     mentions, pattern = _mentions(member, query), _pattern(query.phrase)
     page, hits, read = Page(), 0, 0
-    while ids := _candidates(member, query, words, mentions, after):
+    while ids := _candidates(member, query, words, after):
         for document, own in _documents(member, query, ids, mentions):
             if hits >= PAGE_HITS:
                 page.after = page.found[-1][0].pk
@@ -79,29 +79,36 @@ def search(member: Member, query: Query, after: int = 0) -> Page:
     return page
 
 
-def _mentions(member: Member, query: Query) -> QuerySet[Mention]:
-    found = Mention.objects.filter(project=member.project)
+def _conditions(member: Member, query: Query) -> list[Q]:
+    """What a mention must fit. Each has an index of its own."""
+    found = [Q(origin=query.origin)] if query.origin else []
     if whose := query.whose if member.can_review else str(member.user.pk):
-        found = found.filter(annotator=None if whose == GOLD else int(whose))
-    if query.relation:
-        found = found.filter(is_link=True, type=query.relation)
-    elif query.type:
-        found = found.filter(is_link=False, type=query.type)
-    elif not query.is_for_annotations:
-        found = found.filter(is_link=False)
-    return found.filter(origin=query.origin) if query.origin else found
+        found.append(Q(annotator=None if whose == GOLD else int(whose)))
+    if query.relation or query.type:
+        found.append(Q(type=query.relation or query.type))
+    return found
 
 
-def _candidates(
-    member: Member, query: Query, words: Sequence[str], mentions: QuerySet[Mention], after: int
-) -> list[int]:
+def _mentions(member: Member, query: Query) -> QuerySet[Mention]:
+    found = Mention.objects.filter(*_conditions(member, query), project=member.project)
+    if query.relation or query.type or not query.is_for_annotations:
+        return found.filter(is_link=bool(query.relation))
+    return found
+
+
+def _candidates(member: Member, query: Query, words: Sequence[str], after: int) -> list[int]:
+    """The next documents that fit the rarest of the filters. No planner knows which that is."""
+    project, lists = member.project, []
     if words:
-        return word_index.documents_with(member.project, words, after, _BATCH)
+        lists.append(word_index.documents_with(project, words, after, _BATCH))
     if query.status:
-        documents = member.project.documents.filter(status=query.status, pk__gt=after)
-        return list(documents.order_by("pk").values_list("pk", flat=True)[:_BATCH])
-    later = mentions.filter(document__gt=after).order_by("document")
-    return list(later.values_list("document", flat=True).distinct()[:_BATCH])
+        documents = project.documents.filter(status=query.status, pk__gt=after).order_by("pk")
+        lists.append(list(documents.values_list("pk", flat=True)[:_BATCH]))
+    later = Mention.objects.filter(project=project, document__gt=after).order_by("document")
+    ids = later.values_list("document", flat=True).distinct()
+    if query.is_for_annotations or not words:
+        lists += [list(ids.filter(one)[:_BATCH]) for one in _conditions(member, query)]
+    return max(lists, key=lambda own: (-len(own), own[-1:]), default=[])
 
 
 def _documents(

@@ -28,6 +28,7 @@ PAGES = {
     "Search, a relation in the gold": "search/?relation=Hyponym-of&whose=gold",
     "Search, a person and a status": "search/?whose=2&status=review",
     "Search, filters that nothing fits": "search/?type=Material&origin=corrected",
+    "Search, a common word and a rare filter": "search/?phrase=the&whose=1",
     "Dashboard": "dashboard/",
 }
 
