@@ -1,5 +1,6 @@
 """Everything that can be marked on a text. Offsets are code points, end exclusive."""
 
+import secrets
 from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import count
 from typing import Annotated, Literal
@@ -132,6 +133,11 @@ def with_ids(item: Item, rename: Callable[[str], str]) -> Item:
         case Equivalence():
             return replace(item, id=own, members=tuple(map(rename, item.members)))
     return replace(item, id=own, target=rename(item.target))
+
+
+def new_id() -> str:
+    """Like those that the editor gives to what is made by hand."""
+    return f"h-{secrets.token_hex(8)}"
 
 
 def free_ids(prefix: str, taken: Container[str]) -> Iterator[str]:

@@ -88,10 +88,20 @@ def as_gold(
     renamed = [with_ids(item, lambda key: ids.get(key, key)) for item in restored]
     kept, unchanged = {item.id: item for item in gold}, set(ids.values())
     return [
-        # The gold may cut a span into fragments at line breaks.
-        kept[item.id] if isinstance(item, Span) and item.id in unchanged else item
+        _as_it_was(item, kept[item.id]) if item.id in unchanged else item
         for item in _with_joined_sets(renamed, gold)
     ]
+
+
+def _as_it_was(item: Item, old: Item) -> Item:
+    """The gold may cut a span at line breaks, and number an event's roles in its own way."""
+
+    def roles(event: Event) -> set[tuple[str, str]]:
+        return {(role_name(role), target) for role, target in event.arguments}
+
+    if isinstance(item, Event) and isinstance(old, Event):
+        return old if (item.trigger, roles(item)) == (old.trigger, roles(old)) else item
+    return old if isinstance(item, Span) else item
 
 
 def _was_offered(entry: Entry) -> bool:

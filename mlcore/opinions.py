@@ -19,8 +19,9 @@ from mlcore.annotations import (
     Relation,
     Span,
     anchors_of,
+    role_name,
 )
-from mlcore.diff import extent_of
+from mlcore.diff import Extent, extent_of
 from mlcore.links import LinkType, declared_role, is_symmetric, joined_sets
 from mlcore.relabelling import without_repeats
 from mlcore.schema import Schema
@@ -93,16 +94,23 @@ def _in_one_form(text: str, items: Sequence[Item], schema: Schema) -> Iterator[I
         elif isinstance(item, Relation) and is_symmetric(LinkType(item.type), schema):
             source, target = in_order((item.source, item.target))
             yield replace(item, source=source, target=target)
-        elif not isinstance(item, Equivalence):
+        elif not isinstance(item, Equivalence | Event):
             yield item
+
+    def roles(event: Event) -> list[tuple[str, Extent]]:
+        return sorted((role_name(r), extent_of(anchors[to], text)) for r, to in event.arguments)
+
+    # Events on one trigger are named in their order, which must not be that of drawing them.
+    yield from sorted((item for item in items if isinstance(item, Event)), key=roles)
     sets = [item for item in items if isinstance(item, Equivalence)]
     holders = {(item.type, member): item for item in sets for member in item.members}
+    alone = {(item.type, frozenset(item.members)): item for item in sets}
     for name, members in joined_sets(sets):
         for pair in pairwise(in_order(members)):
-            holder = holders[name, pair[1]]
             # A pair that already stands alone keeps its id, so that its name can be looked up.
-            key = holder.id if set(holder.members) == set(pair) else f"{holder.id} {pair[1]}"
-            yield replace(holder, id=key, members=pair)
+            holder = holders[name, pair[1]]
+            part = replace(holder, id=f"{holder.id} {pair[1]}")
+            yield replace(alone.get((name, frozenset(pair)), part), members=pair)
 
 
 def _roles(event: Event, schema: Schema) -> Iterator[Role]:

@@ -1,6 +1,7 @@
 """Types that have a new name, or were merged into another."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
 from itertools import product
 from typing import Literal, TypeVar
 
@@ -79,6 +80,37 @@ class Renames(msgspec.Struct, frozen=True, omit_defaults=True):
             for old in _former(one.name, self.relations)
         )
         return replace(schema, spans=tuple(spans), relations=tuple(relations))
+
+
+class Rename(msgspec.Struct, frozen=True):
+    """One in a project's log. Until it is `done`, some annotations may have the old name."""
+
+    section: Section
+    old: str
+    new: str
+    at: datetime
+    done: bool = False
+
+
+def renames_since(log: Iterable[Rename], moment: datetime) -> Renames:
+    """For annotations as they were then."""
+    found = Renames()
+    for one in (one for one in log if one.at > moment):
+        found = found.then(one.section, one.old, one.new)
+    return found
+
+
+def former_names(log: Sequence[Rename], schema: Schema) -> Renames:
+    """The latest meaning of each name that no type has now, or only one that is on its way out."""
+    found = Renames()
+    for one in log:
+        getattr(found, one.section).pop(one.old, None)
+        found = found.then(one.section, one.old, one.new)
+    for one in {(one.section, one.old): one for one in log}.values():
+        holder = next((t for t in getattr(schema, one.section) if t.name == one.old), None)
+        if holder and (one.done or not getattr(holder, "retired", True)):
+            del getattr(found, one.section)[one.old]
+    return found
 
 
 def _former(name: str, names: dict[str, str]) -> list[str]:

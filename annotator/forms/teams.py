@@ -1,11 +1,10 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.models import User
 
 from annotator.forms.widgets import Checked
 from annotator.models import Project
-from annotator.services import bulk, comments, projects
+from annotator.services import bulk, comments
 
 
 class TeamForm(Checked):
@@ -53,12 +52,8 @@ class BulkForm(Checked):
     action = forms.ChoiceField(choices=[(name, name) for name in bulk.ACTIONS])
     documents = _Ids(required=False)
     everything = forms.BooleanField(required=False)
-    people = forms.ModelMultipleChoiceField(User.objects.none(), required=False)
+    people = _Ids(required=False)
     comment = forms.CharField(required=False, max_length=comments.MAX_LENGTH)
-
-    def __init__(self, project: Project, data: Any) -> None:
-        super().__init__(data)
-        self.fields["people"].queryset = projects.people_in(project)  # type: ignore[attr-defined]
 
 
 class TextForm(forms.Form):

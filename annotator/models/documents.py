@@ -5,6 +5,7 @@ import msgspec
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from annotator.models.projects import ModelVersion, Project
 from annotator.models.removal import PRESENT, Present
@@ -60,6 +61,8 @@ class Document(models.Model):
     status = models.CharField(max_length=16, choices=Status, default=Status.NEW)
     text_hash = models.CharField(max_length=64)
     text = models.TextField()
+    # That of its first text, if that was corrected.
+    first_hash = models.CharField(max_length=64, blank=True, default="")
     # The text came as tokens: spaces part them, and line breaks part sentences.
     tokenised = models.BooleanField(default=False)
     meta_json = models.TextField(blank=True, default="")
@@ -69,6 +72,8 @@ class Document(models.Model):
     short_handed = models.BooleanField(default=False)
     # It is not gold for now, and its earlier gold serves until it is approved again.
     reopened = models.BooleanField(default=False)
+    # A reviewer made or approved its gold, and not one annotator alone.
+    reviewed = models.BooleanField(default=False)
     # When it last came up for review: how many had done it, and in how many marks they differed.
     opinions = models.PositiveSmallIntegerField(default=0)
     differences = models.PositiveIntegerField(default=0)
@@ -114,6 +119,13 @@ class Document(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("editor", args=[self.project_id, self.pk])
 
+    def latest(self) -> "Document":
+        """Itself, or the last version of its text."""
+        found = self
+        while found.corrected_to:
+            found = found.corrected_to
+        return found
+
     def review_url(self) -> str:
         return reverse("review_editor", args=[self.project_id, self.pk])
 
@@ -153,6 +165,7 @@ class AnnotationSet(models.Model):
     gold_revision = models.PositiveIntegerField(default=0)
     # Gold: the types of which every instance is marked.
     complete_for = models.JSONField(default=list)
+    created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(auto_now=True)
     is_draft = models.BooleanField(default=False)
     # A draft: a digest of the work that it was last brought up to date with.

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from annotator.models.removal import PRESENT, Present
 from mlcore.manifest import Manifest
-from mlcore.renames import Renames
+from mlcore.renames import Rename, Renames, former_names
 from mlcore.schema import Schema
 
 
@@ -39,7 +39,7 @@ class Project(models.Model):
     review_all = models.BooleanField(default=False)
     # Started work returns to the queue after this long without an edit.
     hold_days = models.PositiveSmallIntegerField(default=3)
-    renames_json = models.TextField(default="{}")
+    renames_json = models.TextField(default="[]")
     created_at = models.DateTimeField(auto_now_add=True)
     removed_at = models.DateTimeField(null=True)
 
@@ -62,17 +62,13 @@ class Project(models.Model):
         return _decoded_schema(self.schema_json)
 
     @property
+    def renames(self) -> list[Rename]:
+        return msgspec.json.decode(self.renames_json, type=list[Rename])
+
+    @property
     def former_names(self) -> Renames:
-        """For an open tab, or an old revision. A name that is in use again means what it says."""
-        if self.renames_json == "{}":
-            return Renames()
-        names, now = msgspec.json.decode(self.renames_json, type=Renames), self.schema.in_use()
-        attributes = {attribute.name for attribute in now.attributes}
-        return Renames(
-            {old: new for old, new in names.spans.items() if not now.span_type(old)},
-            {old: new for old, new in names.relations.items() if not now.relation_type(old)},
-            {old: new for old, new in names.attributes.items() if old not in attributes},
-        )
+        """For an open tab, or a file. A name that was given out again means what it says."""
+        return former_names(self.renames, self.schema)
 
     def locked(self) -> "Project":
         """The project as it is now, held against other writers until the transaction ends."""

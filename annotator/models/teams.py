@@ -46,12 +46,16 @@ class Assignment(models.Model):
 
 
 class Comment(models.Model):
-    """Something that a person, or with no `to` the reviewers, should look at in a document."""
+    """Something that a person should look at in a document.
+
+    With no `to` it is for the reviewers or, if it is a reviewer's comment, for the next annotator.
+    """
 
     class Kind(models.TextChoices):
         QUESTION = "question"
         SKIP = "skip", "Skipped"
         COMMENT = "comment"
+        ANSWER = "answer"
         FLAG = "flag", "Text corrected"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="comments", db_index=False)

@@ -44,7 +44,7 @@ def document_for(
     """It may be one whose text has been corrected since, for the tabs that are open on it."""
     documents = Document.with_removed.select_related("project").defer("project__guidelines")
     document = get_object_or_404(documents, pk=document_id, project__removed_at=None)
-    deleted = document.removed_at and not document.corrected_to_id
+    deleted = document.latest().removed_at
     if deleted or project_id not in (None, document.project_id):
         raise Http404
     return _at_least(needs, _member(user, document.project)), document

@@ -86,7 +86,7 @@ def measure(project: Project, progress: jobs.Progress) -> dict[str, Any]:
 
 
 def _done(project: Project) -> QuerySet[Assignment]:
-    return project.assignments.filter(state=Assignment.State.DONE, document__removed_at=None)
+    return project.assignments.filter(first_done_at__isnull=False, document__removed_at=None)
 
 
 def _compared(
@@ -103,7 +103,7 @@ def _compared(
         for rows in (opinions.done_sets(), AnnotationSet.objects.filter(annotator=None)):
             for one in rows.filter(document__in=some):
                 sets[one.document_id].append(one)
-        compared = {pk: kept for pk in some if len(kept := _independent(sets[pk])) > 1}
+        compared = [pk for pk in some if len(sets[pk]) > 1]
         for document in Document.objects.filter(pk__in=compared).order_by("text_hash"):
             yield (
                 document,
@@ -114,13 +114,12 @@ def _compared(
                         one.items,
                         None if one.annotator_id else frozenset(one.complete_for),
                     )
-                    for one in compared[document.pk]
+                    for one in _independent(document, sets[document.pk])
                 },
             )
 
 
-def _independent(sets: list[AnnotationSet]) -> list[AnnotationSet]:
-    """Gold that is still just one person's work, with no review, measures nobody."""
+def _independent(document: Document, sets: list[AnnotationSet]) -> list[AnnotationSet]:
+    """Gold that one person made, and no reviewer has seen, measures nobody."""
     people = [one for one in sets if one.annotator_id]
-    gold_revisions = {one.revision for one in sets if not one.annotator_id}
-    return people if any(one.gold_revision in gold_revisions for one in people) else sets
+    return people if not document.reviewed and any(one.gold_revision for one in people) else sets

@@ -8,7 +8,7 @@ from django.db import transaction
 from annotator.models import AnnotationSet, Assignment, Comment, Document
 from annotator.services import assignments, comments, decisions, editing, gold_changes, revisions
 from annotator.services.access import Member
-from mlcore.edits import ConflictError, Operation
+from mlcore.edits import Operation
 from mlcore.errors import UserError
 from mlcore.text_changes import TextChange
 
@@ -34,7 +34,8 @@ def work_on(member: Member, document: Document) -> Work:
     gold, own = sets.get(None), sets.get(member.user.pk)
     if own is None:
         own = AnnotationSet(document=document, annotator=member.user)
-        if gold and member.can_review:
+        # A reviewer who is one of its annotators starts as the others do.
+        if gold and member.can_review and not (document.reopened and _has_turn(member, document)):
             own.entries_json = gold.entries_json
             own.revision = own.gold_revision = gold.revision
             if member.project.schema.type_names().issubset(gold.complete_for):
@@ -76,12 +77,8 @@ def save_edits(
     if later := document.corrected_to:
         # A tab that was open on the old text loses nothing.
         change = TextChange(document.text, later.text)
-        try:
+        with editing.forwarding():
             save_edits(member, later, batch, 0, editing.changed(operations, change.entry))
-        except ConflictError as error:
-            raise UserError(
-                "You have changed the same annotation in the corrected text."
-            ) from error
         return own, saved.stale
     decisions.count(member.project, before.values(), saved.entries.values())
     if turn := _turn(member, document, work):
@@ -108,7 +105,11 @@ def finish(
     if turn is None or _stands_alone(member, document, work):
         if work.gold_changed and not replace_gold:
             raise gold_changes.GoldChangedError
-        gold = gold_changes.make(document, own.items, member.user)
+        if document.reopened and not replace_gold:
+            raise gold_changes.GoldChangedError(
+                "It was sent back or reopened. This would end that."
+            )
+        gold = gold_changes.make(document, own.items, member.user, corrected=turn is None)
         own.gold_revision = gold.revision
         own.save(update_fields=["gold_revision"])
     elif document.status == Status.GOLD and not work.gold_changed:
@@ -128,10 +129,15 @@ def skip(member: Member, document: Document, reason: str) -> None:
     assignments.note_skipped(turn)
 
 
+def _has_turn(member: Member, document: Document) -> bool:
+    return document.assignments.filter(user=member.user).exists()
+
+
 def _turn(member: Member, document: Document, work: Work) -> Assignment | None:
     """A reviewer who corrects the gold is not one more annotator."""
     turn = assignments.turn_of(document, member.user)
-    return None if not turn.pk and work.gold and member.can_review else turn
+    is_copy = not turn.pk and work.gold and member.can_review
+    return None if is_copy else turn
 
 
 def _stands_alone(member: Member, document: Document, work: Work) -> bool:

@@ -23,8 +23,15 @@ LONGEST_PAUSE = timedelta(minutes=5)
 def people_wanted(document: Document) -> int:
     """The end of the text's hash picks the sample, since its start holds documents out."""
     project = document.project
-    in_sample = int(document.text_hash[-4:] or "0", 16) < project.sample_percent * 0x10000 / 100
+    draw = int((document.first_hash or document.text_hash)[-4:] or "0", 16)
+    in_sample = draw < project.sample_percent * 0x10000 / 100
     return project.annotators if in_sample else 1
+
+
+def is_shared(document: Document) -> bool:
+    """Whether several people annotate it, by the settings or because they were chosen."""
+    turns = document.assignments.filter(state__in=[State.OPEN, State.DONE])
+    return people_wanted(document) > 1 or turns.count() > 1
 
 
 def settle(document: Document) -> None:
@@ -71,12 +78,16 @@ def claim(document: Document, user: User) -> bool:
 
 
 def note_edit(turn: Assignment) -> None:
-    """An edit takes a slot even where none is free: work is never turned away."""
+    """An edit takes a slot even where none is free: work is never turned away.
+
+    A turn that is done stays so, and the review sees the edit as it is made.
+    """
+    if turn.state == State.DONE:
+        return
     was_open = turn.pk and turn.state == State.OPEN
     _clock(turn)
-    lasting = turn.by_hand or turn.first_done_at
     hold = timedelta(days=turn.document.project.hold_days)
-    turn.state, turn.expires_at = State.OPEN, None if lasting else timezone.now() + hold
+    turn.state, turn.expires_at = State.OPEN, None if turn.by_hand else timezone.now() + hold
     turn.save()
     if not was_open:
         settle(turn.document)
@@ -88,7 +99,7 @@ def note_done(turn: Assignment) -> None:
         turn.first_done_at = timezone.now()
         timed = int(turn.seconds > 0)
         count_work(turn.document.project, turn.user, done=1, timed=timed, seconds=turn.seconds)
-    turn.state, turn.expires_at = State.DONE, None
+    turn.state, turn.by_hand, turn.expires_at = State.DONE, False, None
     turn.save()
     settle(turn.document)
 
@@ -134,7 +145,9 @@ def release(document: Document, turns: QuerySet[Assignment]) -> bool:
     found = list(turns.filter(document=document, state=State.OPEN))
     for turn in found:
         if document.sets.filter(annotator=turn.user_id).exists():
-            turn.state, turn.by_hand, turn.expires_at = State.RELEASED, False, None
+            # Work that was sent back stands as it was done.
+            turn.state = State.DONE if turn.first_done_at else State.RELEASED
+            turn.by_hand, turn.expires_at = False, None
             turn.save()
         else:
             turn.delete()

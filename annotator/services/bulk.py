@@ -85,6 +85,12 @@ ACTIONS = {
         "Approved",
         "not waiting for review, or with a difference, question or flag still open",
     ),
+    "approve_agreed": Action(
+        lambda order, one: reviewing.approve_if_settled(order.member, one, untouched=True),
+        Role.REVIEWER,
+        "Approved",
+        "begun by a reviewer, or with a question or a flag",
+    ),
     "reopen": Action(
         lambda order, document: reviewing.reopen(document, order.member.user),
         Role.REVIEWER,

@@ -28,7 +28,7 @@ def add(
     place: Fragment | None = None,
     to: Collection[User] = (),
 ) -> None:
-    """With nobody in `to`, it is for the reviewers."""
+    """See `Comment` for who reads it with nobody in `to`."""
     revisions.lock(document)
     text = checked(text)
     if not text:
@@ -41,7 +41,7 @@ def add(
     Comment.objects.bulk_create(
         Comment(**common, to=user, text=text, start=start, end=end) for user in readers
     )
-    deed = _DEEDS.get(kind) or f"told {', '.join(user.username for user in to)}"
+    deed = _DEEDS.get(kind) or f"told {', '.join(map(str, to)) or 'the next annotator'}"
     revisions.note(document, member.user, f"{deed}: {text}")
 
 
@@ -57,11 +57,13 @@ def open_in(member: Member, document: Document, *, reviewing: bool) -> QuerySet[
     if reviewing:
         return found.filter(Q(to=None) | Q(kind=Comment.Kind.COMMENT))[:MOST_SHOWN]
     asked = Q(author=member.user, kind=Comment.Kind.QUESTION)
-    return found.filter(Q(to=member.user) | asked)[:MOST_SHOWN]
+    for_next = Q(to=None, kind=Comment.Kind.COMMENT)
+    return found.filter(Q(to=member.user) | asked | for_next)[:MOST_SHOWN]
 
 
 def waiting_for(member: Member, *, reviewing: bool) -> QuerySet[Comment]:
     found = member.project.comments.filter(resolved=False, to=None if reviewing else member.user)
+    found = found.exclude(to=None, kind=Comment.Kind.COMMENT)
     rows = found.filter(document__removed_at=None).select_related("author", "document")
     return rows.defer("document__text", "document__meta_json").order_by("-pk")
 
@@ -77,7 +79,7 @@ def resolve(member: Member, comment_id: int, answer: str = "") -> None:
         start, end = comment.start, comment.end
         place = None if start is None or end is None else (start, end)
         quoted = f"{answer} (On “{Truncator(comment.text).chars(100)}”)"[:MAX_LENGTH]
-        add(member, comment.document, Comment.Kind.COMMENT, quoted, place, [comment.author])
+        add(member, comment.document, Comment.Kind.ANSWER, quoted, place, [comment.author])
     comment.resolved = True
     comment.save(update_fields=["resolved"])
 
@@ -85,7 +87,7 @@ def resolve(member: Member, comment_id: int, answer: str = "") -> None:
 def resolve_for(document: Document, user: User | None) -> None:
     """Finishing deals with a person's comments, and approving with the reviewers' flags.
 
-    A question stays until it is answered.
+    A question stays until it is answered, and an answer until its reader dismisses it.
     """
     theirs = document.comments.filter(to=user, resolved=False)
-    theirs.exclude(kind=Comment.Kind.QUESTION).update(resolved=True)
+    theirs.exclude(kind__in=[Comment.Kind.QUESTION, Comment.Kind.ANSWER]).update(resolved=True)

@@ -55,7 +55,9 @@ def _new_version(old: Document, text: str) -> Document:
     digest = hashlib.sha256(text.encode()).hexdigest()
     if old.project.documents.filter(name=old.name, text_hash=digest).exists():
         raise UserError("The project already has a document with this name and that text.")
-    new = _copy(old, text=text, text_hash=digest, indexed=False)
+    new = _copy(
+        old, text=text, text_hash=digest, first_hash=old.first_hash or old.text_hash, indexed=False
+    )
     old.removed_at, old.corrected_to = timezone.now(), new
     old.save(update_fields=["removed_at", "corrected_to"])
     indexing.mark_stale(old)
@@ -78,12 +80,22 @@ def _carry(member: Member, old: Document, new: Document, change: TextChange) -> 
     sets, flags = list(AnnotationSet.with_drafts.filter(document=old)), {}
     for one in sets:
         entries = carrier.entries(one, sets)
-        _copy(one, document=new, entries_json=encode_entries(entries.values()), indexed=False)
+        _copy(
+            one,
+            document=new,
+            entries_json=encode_entries(entries.values()),
+            indexed=False,
+            created_at=timezone.now(),
+        )
         # Work that is done, or reviewed, is for the reviewers to check.
         reader = None if one.finished or old.status == Document.Status.GOLD else one.annotator_id
         for span in filter(change.touches, spans_of(one.items)):
             moved, was = change.entry(span), Truncator(span.quote(old.text)).chars(200)
-            flags[reader, moved.start, moved.end] = f"This {span.type} was on “{was}”. Check it."
+            gone = moved.start == moved.end
+            outcome = "and went with those words" if gone else "so check it"
+            flags[reader, moved.start, moved.end] = (
+                f"The {span.type} here was on “{was}”, {outcome}."
+            )
     common = {"project": member.project, "document": new, "author": member.user}
     Comment.objects.bulk_create(
         Comment(**common, kind=Comment.Kind.FLAG, to_id=to, start=start, end=end, text=text)

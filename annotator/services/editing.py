@@ -1,12 +1,21 @@
 """Taking a batch of an editor's operations into a set: a person's own, or the reviewers' draft."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from annotator.models import AnnotationSet, Document
 from annotator.services import revisions
 from annotator.services.access import Member
-from mlcore.edits import Entry, InvalidEditError, Operation, apply_operations, operations_between
+from mlcore.edits import (
+    ConflictError,
+    Entry,
+    InvalidEditError,
+    Operation,
+    apply_operations,
+    operations_between,
+)
+from mlcore.errors import UserError
 
 
 class Saved(NamedTuple):
@@ -52,6 +61,15 @@ def changed(operations: Sequence[Operation], change: Callable[[Entry], Entry]) -
         Operation(one.id, one.before and change(one.before), one.after and change(one.after))
         for one in operations
     ]
+
+
+@contextmanager
+def forwarding() -> Iterator[None]:
+    """A tab cannot settle a conflict in a text that it does not have."""
+    try:
+        yield
+    except ConflictError as error:
+        raise UserError("That annotation has been changed in the corrected text.") from error
 
 
 def require_revision(annotations: AnnotationSet, revision: int) -> None:

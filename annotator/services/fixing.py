@@ -1,20 +1,20 @@
 """Giving a phrase one label, or none, across the gold, and taking that back."""
 
-import uuid
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from django.db import transaction
 
 from annotator.models import Document, Fix
-from annotator.services import consistency, editing, gold_changes, revisions, turns
+from annotator.services import consistency, editing, gold_changes, reviewing, revisions, turns
 from annotator.services.access import Member
 from annotator.services.consistency import Place
 from mlcore import documents as plain
-from mlcore.annotations import Event, Item, Span, references_of
+from mlcore.annotations import Event, Item, Span, new_id, references_of
 from mlcore.edits import ConflictError, Operation, apply_operations
 from mlcore.errors import UserError
 from mlcore.relabelling import with_type, without, without_repeats
+from mlcore.renames import renames_since
 from mlcore.schema import SpanType
 from mlcore.wording import counted
 
@@ -84,24 +84,41 @@ def _fix(
 ) -> int:
     if document.removed_at or not (gold := gold_changes.gold_of(document)):
         return 0
-    items: Sequence[Item] = gold.items
-    found = consistency.places_in(
-        document.pk, plain.Document("", document.text, gold.items), phrase
-    )
+    items, count = _fixed(document, gold.items, phrase, wanted, keys)
+    if not count:
+        return 0
+    draft = reviewing.draft_of(document)
+    is_under_way = not draft.finished and draft.gold_revision == gold.revision
+    gold_changes.revise(gold, revisions.by_id(items), member.user, fix.batch)
+    if is_under_way:
+        # Or approving it would overwrite the fix.
+        draft.gold_revision = gold.revision
+        drafted = _fixed(document, draft.items, phrase, wanted, keys)[0]
+        reviewing.redraft(document, draft, drafted, member.user, fix.batch)
+    return count
+
+
+def _fixed(
+    document: Document,
+    items: Sequence[Item],
+    phrase: str,
+    wanted: SpanType | None,
+    keys: Collection[str],
+) -> tuple[Sequence[Item], int]:
+    text = plain.Document("", document.text, tuple(items))
+    found = consistency.places_in(document.pk, text, phrase)
     places = [place for place in found if place.key in keys and would_change(place, wanted)]
     for place in places:
         if wanted is None:
             items = without(items, {span.id for span in place.spans})
             continue
         fragments = ((place.start, place.end),)
-        new = Span(id=f"h-{uuid.uuid4().hex[:16]}", type=wanted.name, fragments=fragments)
+        new = Span(id=new_id(), type=wanted.name, fragments=fragments)
         for span in place.spans or [new]:
             items = with_type(items, span, wanted)
         if len(place.spans) > 1:
             items = without_repeats(items)[0]
-    if places:
-        gold_changes.revise(gold, revisions.by_id(items), member.user, fix.batch)
-    return len(places)
+    return items, len(places)
 
 
 def _undo(member: Member, document: Document, fix: Fix) -> bool:
@@ -110,7 +127,7 @@ def _undo(member: Member, document: Document, fix: Fix) -> bool:
     if document.corrected_to_id or not (gold and edit):
         return False
     back = [Operation(one.id, one.after, one.before) for one in edit.operations]
-    back = editing.changed(back, member.project.former_names.entry)
+    back = editing.changed(back, renames_since(member.project.renames, fix.created_at).entry)
     try:
         entries = apply_operations(gold.entries, back, len(document.text))
     except ConflictError:

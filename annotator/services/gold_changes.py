@@ -14,8 +14,8 @@ from mlcore.schema_growth import observe
 
 
 class GoldChangedError(UserError):
-    def __init__(self) -> None:
-        super().__init__("Someone else has made gold for this document since you began.")
+    def __init__(self, why: str = "Someone else has made gold for it since you began.") -> None:
+        super().__init__(why)
 
 
 def gold_of(document: Document) -> AnnotationSet | None:
@@ -23,16 +23,25 @@ def gold_of(document: Document) -> AnnotationSet | None:
 
 
 def make(
-    document: Document, items: Sequence[Item], author: User, *, reviewed: bool = False
+    document: Document,
+    items: Sequence[Item],
+    author: User,
+    *,
+    reviewed: bool = False,
+    corrected: bool = False,
 ) -> AnnotationSet:
-    """`reviewed` gold always gets a new revision, so that no annotator takes it for their own."""
+    """`reviewed` gold always gets a new revision, so that no annotator takes it for their own.
+
+    `corrected` gold is a reviewer's own copy of it.
+    """
     project, gold = document.project, gold_of(document) or AnnotationSet(document=document)
     entries, complete_for = revisions.by_id(items), sorted(project.schema.type_names())
     if reviewed or not gold.pk or (entries, complete_for) != (gold.entries, gold.complete_for):
         gold.complete_for = complete_for
         _commit(gold, entries, author, "gold", mirrored=reviewed)
     document.status, document.reopened, document.short_handed = Document.Status.GOLD, False, False
-    document.save(update_fields=["status", "reopened", "short_handed"])
+    document.reviewed = reviewed or corrected
+    document.save(update_fields=["status", "reopened", "short_handed", "reviewed"])
     if observe(project.schema, [items]) != project.schema:
         schemas.change(project, lambda schema: observe(schema, [items]))
     transaction.on_commit(lambda: training.retrain_if_due(project), robust=True)

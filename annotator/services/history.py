@@ -10,12 +10,15 @@ from django.db.models import QuerySet
 from django.utils.text import Truncator
 from msgspec.structs import replace
 
-from annotator.models import AnnotationSet, Document, Edit
-from annotator.services import assignments, gold_changes, revisions
+from annotator.models import AnnotationSet, Comment, Document, Edit
+from annotator.services import assignments, corrections, gold_changes, reviewing, revisions
 from annotator.services.access import Member
+from annotator.services.carrying import without_emptied
 from mlcore.annotations import Attribute, Event, Note, Relation, Span, references_of
-from mlcore.edits import Approval, Entry, Operation, Rejection
+from mlcore.edits import Approval, Entry, Operation, Rejection, items_of
 from mlcore.errors import UserError
+from mlcore.renames import renames_since
+from mlcore.text_changes import TextChange
 
 PAGE_SIZE, _MOST_CHANGES = 100, 8
 _CAUSES = {
@@ -74,28 +77,58 @@ def first_revision(annotations: AnnotationSet) -> int:
 
 def state_at(annotations: AnnotationSet, revision: int) -> dict[str, Entry]:
     """With today's names for the types."""
-    former = annotations.document.project.former_names
-    return revisions.by_id(map(former.entry, revisions.entries_at(annotations, revision).values()))
+    project, entries = annotations.document.project, revisions.entries_at(annotations, revision)
+    edit = annotations.edits.filter(revision=revision).only("created_at").first()
+    since = renames_since(project.renames, (edit or annotations).created_at)
+    for renames in filter(None, (since, project.former_names)):
+        decisions = (e for e in entries.values() if isinstance(e, Rejection | Approval))
+        entries = revisions.by_id([*renames.items(items_of(entries.values())), *decisions])
+    return entries
 
 
 @transaction.atomic
 def restore(member: Member, document: Document, set_id: int, revision: int) -> None:
     """As a new revision, so that this too can be taken back."""
-    revisions.lock(document)
     annotations = sets_for(member, document).get(pk=set_id)
-    entries = state_at(annotations, revision)
+    if revision == 0 and not (annotations.annotator or annotations.is_draft):
+        raise UserError("There was no gold then. Send the document back to have it done again.")
+    if not _restore(member, document.latest(), annotations, revision):
+        raise UserError("That is how the annotations are now.")
+
+
+@transaction.atomic
+def go_back_to(member: Member, earlier: Document) -> None:
+    """Undo corrections of the text. What was done since stays in the history."""
+    now = earlier.latest()
+    if now.text != earlier.text:
+        now, _ = corrections.correct(member, now, earlier.text)
+    for annotations in sets_for(member, earlier):
+        _restore(member, now, annotations, annotations.revision)
+    now.comments.filter(kind=Comment.Kind.FLAG).update(resolved=True)
+
+
+def _restore(member: Member, document: Document, old: AnnotationSet, revision: int) -> bool:
+    """`old` may be on an earlier text of the document."""
+    revisions.lock(document)
+    now = sets_for(member, document).get(annotator=old.annotator, is_draft=old.is_draft)
+    entries = state_at(old, revision)
     if unknown := [e.type for e in entries.values() if not member.project.schema.has_type_of(e)]:
         raise UserError(f"That state uses the type {unknown[0]}. Add it to the schema first.")
-    if entries == annotations.entries:
-        raise UserError("That is how the annotations are now.")
-    if annotations.annotator is None and not annotations.is_draft:
-        gold_changes.revise(annotations, entries, member.user, "restore")
-        return
-    revisions.commit(annotations, entries, member.user, "restore")
-    if annotations.annotator:
-        turn = assignments.turn_of(document, annotations.annotator)
-        if turn.pk:
-            assignments.note_edit(turn)
+    if old.document.text != document.text:
+        items, change = items_of(entries.values()), TextChange(old.document.text, document.text)
+        entries = revisions.by_id(without_emptied(items, list(map(change.entry, items))))
+    if entries == now.entries:
+        return False
+    if now.annotator:
+        revisions.commit_keeping_done(now, entries, member.user, "restore")
+        assignments.settle(document)
+    elif not now.is_draft:
+        gold_changes.revise(now, entries, member.user, "restore")
+    elif old.document.text == document.text and entries == revisions.entries_at(old, revision):
+        revisions.commit(now, entries, member.user, "restore")
+    else:
+        reviewing.redraft(document, now, items_of(entries.values()), member.user, "restore")
+    return True
 
 
 def _edits(

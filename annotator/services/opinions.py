@@ -9,13 +9,13 @@ from mlcore.opinions import Mark, opinion_of
 
 
 def done_sets() -> QuerySet[AnnotationSet]:
-    """Work that people did on their own and marked done: not a reviewer's copy of the gold."""
-    return _with_turn(Assignment.State.DONE)
+    """Work that its author has marked done, even if it was sent back since."""
+    return _with_turn(first_done_at__isnull=False)
 
 
 def sets_on(document: Document) -> list[AnnotationSet]:
-    """Those that are done or, before any is, those under way."""
-    for sets in (done_sets(), _with_turn(Assignment.State.OPEN, Assignment.State.RELEASED)):
+    """Those that are done or, before any is, those that were begun."""
+    for sets in (done_sets(), _with_turn()):
         if found := list(sets.filter(document=document).select_related("annotator").order_by("pk")):
             return found
     return []
@@ -25,6 +25,7 @@ def marks_of(document: Document, sets: Iterable[AnnotationSet]) -> list[dict[str
     return [opinion_of(document.text, one.items, document.project.schema).marks for one in sets]
 
 
-def _with_turn(*states: str) -> QuerySet[AnnotationSet]:
+def _with_turn(**condition: object) -> QuerySet[AnnotationSet]:
+    """A reviewer's copy of the gold has no turn."""
     turns = Assignment.objects.filter(document=OuterRef("document"), user=OuterRef("annotator"))
-    return AnnotationSet.objects.filter(Exists(turns.filter(state__in=states)))
+    return AnnotationSet.objects.filter(Exists(turns.filter(**condition)))

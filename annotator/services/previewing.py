@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from annotator.models import AnnotationSet, Document, Project
-from annotator.services import importing
+from annotator.services import importing, reimporting
 from mlcore.annotations import Attribute, Equivalence, Event, Note, Reference, Relation, Span
 from mlcore.formats import Corpus, Problem
 from mlcore.wording import counted
@@ -58,7 +58,9 @@ class Preview:
 
 def preview(project: Project | None, corpus: Corpus) -> tuple[Preview, list[Problem]]:
     """Also every problem, with errors first. With no project, it is as for a new one."""
-    before = (project or Project()).schema
+    before, outdated = (project or Project()).schema, list[Problem]()
+    if project:
+        corpus, outdated = reimporting.brought_up_to_date(project, corpus)
     schema = importing.grown(before, corpus)
     already_there = other_gold = renamed = 0
     present = project.documents.all() if project else Document.objects.none()
@@ -74,7 +76,7 @@ def preview(project: Project | None, corpus: Corpus) -> tuple[Preview, list[Prob
     kinds = Counter(
         _NOUNS[type(item)] for document in corpus.documents for item in document.items or ()
     )
-    problems = [*corpus.problems, *importing.schema_problems(schema, corpus)]
+    problems = [*corpus.problems, *outdated, *importing.schema_problems(schema, corpus)]
     found = Preview(
         formats=dict(corpus.formats),
         documents=len(corpus.documents),

@@ -100,5 +100,7 @@ def set_role(project: Project, user: User, role: Role | None) -> None:
         project.memberships.update_or_create(user=user, defaults={"role": role})
     else:
         project.memberships.filter(user=user).delete()
+        # Or they could come back by a link that they still have.
+        project.invitations.filter(role=Role.ANNOTATOR).delete()
         theirs = project.assignments.filter(user=user)
         transaction.on_commit(lambda: assignments.release_all(theirs))

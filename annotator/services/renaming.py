@@ -10,6 +10,7 @@ from typing import TypeVar
 import msgspec
 from django.db import transaction
 from django.db.models import Exists, OuterRef
+from django.utils import timezone
 from msgspec.structs import replace
 
 from annotator.models import (
@@ -17,7 +18,6 @@ from annotator.models import (
     Document,
     Job,
     LinkSet,
-    ModelVersion,
     Project,
     SuggestionSet,
 )
@@ -28,7 +28,7 @@ from annotator.services.carrying import Carrier
 from annotator.services.schemas import SECTIONS, Type
 from mlcore.errors import UserError
 from mlcore.hints import Hints
-from mlcore.renames import Renames, Section
+from mlcore.renames import Rename, Renames, Section
 from mlcore.schema import AttributeType, DrawnType, RelationType, Schema, SpanType
 from mlcore.wording import counted
 
@@ -60,13 +60,11 @@ def request(member: Member, old: Type, name: str, *, merge: bool) -> Job:
         raise UserError(f"{old.name} cannot be merged into {name}: they are of different kinds.")
     is_used = bool(other and schemas.first_use(project, other))
     schemas.change(project, lambda schema: _with_heir(schema, section, old, other, name))
-    rows: list[Project | ModelVersion] = [now, *project.versions.all()]
-    for row in rows:
-        renames = msgspec.json.decode(row.renames_json, type=Renames)
-        if row is now:  # There, the latest meaning of a name counts.
-            getattr(renames, section).pop(old.name, None)
-        row.renames_json = msgspec.json.encode(renames.then(section, old.name, name)).decode()
-        row.save(update_fields=["renames_json"])
+    _keep_log(now, [*now.renames, Rename(section, old.name, name, timezone.now())])
+    for version in project.versions.all():
+        renames = version.renames.then(section, old.name, name)
+        version.renames_json = msgspec.json.encode(renames).decode()
+        version.save(update_fields=["renames_json"])
     if isinstance(old, SpanType):
         terms.rename_type(project, old, name)
     # Merging into a type that nothing has is a rename.
@@ -98,8 +96,15 @@ def run(job: Job, progress: jobs.Progress) -> dict[str, str]:
     with jobs.checkpoint(job):
         LinkSet.objects.filter(version__project=project).delete()
         schemas.change(project, lambda schema: _without(schema, section, old, renames))
+        log = project.locked().renames
+        _keep_log(project, [replace(one, done=one.done or one.old == old) for one in log])
     verb = "is merged into" if job.parameters["merge"] else "is now called"
     return {"summary": f"{old} {verb} {new}. That changed {counted(changed, 'document')}."}
+
+
+def _keep_log(project: Project, log: list[Rename]) -> None:
+    project.renames_json = msgspec.json.encode(log).decode()
+    project.save(update_fields=["renames_json"])
 
 
 def _with_heir(

@@ -20,11 +20,13 @@ from annotator.services import (
     revisions,
 )
 from annotator.services.access import Member
+from annotator.services.carrying import Carrier
 from mlcore import drafts
-from mlcore.annotations import Fragment
+from mlcore.annotations import Fragment, Item
 from mlcore.edits import Operation
 from mlcore.errors import UserError
 from mlcore.opinions import Mark, agreed, opinion_of, said_by_anyone
+from mlcore.text_changes import TextChange
 
 Status = Document.Status
 
@@ -59,7 +61,7 @@ class Review:
 def review_of(document: Document) -> Review:
     """With the draft brought up to date. In a caller's transaction, the lock stays held."""
     revisions.lock(document)
-    draft = _draft_of(document)
+    draft = draft_of(document)
     review = Review(document, draft, gold_changes.gold_of(document), opinions.sets_on(document))
     # Decisions that wait for approval are never replaced by a newer gold.
     reseeded = review.gold_changed and draft.finished
@@ -92,7 +94,7 @@ def waiting(project: Project) -> QuerySet[Document]:
 
 
 def in_full_agreement(project: Project) -> QuerySet[Document]:
-    return waiting(project).filter(differences=0, opinions__gt=1)
+    return waiting(project).filter(differences=0, opinions__gt=1, reopened=False)
 
 
 def next_waiting(project: Project, after: int = 0) -> int | None:
@@ -108,11 +110,26 @@ def save_edits(
     base_revision: int,
     operations: Sequence[Operation],
 ) -> tuple[AnnotationSet, bool]:
-    revisions.lock(document)
-    draft = _draft_of(document)
+    revisions.lock(document, even_removed=True)
+    draft = draft_of(document)
     if not draft.pk:
         draft = review_of(document).draft
+    former = member.project.former_names
+    renamed = draft.edits.filter(revision__gt=base_revision, batch__startswith="rename:")
+    if former and (editing.changed(operations, former.entry) != operations or renamed.exists()):
+        # Its ids are the names that the marks had before.
+        raise UserError("A type has been renamed. Discard this edit, reload, and decide it again.")
     saved = editing.save(member, document, draft, draft.entries, batch, base_revision, operations)
+    if saved.entries is not None and (later := document.corrected_to):
+        # A tab that was open on the old text loses nothing.
+        texts, sets = (
+            (document.text, later.text),
+            AnnotationSet.with_drafts.filter(document=document),
+        )
+        carrier = Carrier(TextChange(*texts).entry, texts, member.project.schema)
+        with editing.forwarding():
+            moved = carrier.on_draft(operations, list(sets))
+            save_edits(member, later, batch, draft_of(later).revision, moved)
     return draft, saved.stale
 
 
@@ -127,14 +144,20 @@ def approve(member: Member, document: Document, revision: int, replace_gold: boo
 
 
 @transaction.atomic
-def approve_if_settled(member: Member, document: Document) -> bool:
-    """Only if it waits for review, with nothing to decide, no question and no flag."""
+def approve_if_settled(member: Member, document: Document, *, untouched: bool = False) -> bool:
+    """Only if it waits for review, with nothing to decide, no question and no flag.
+
+    `untouched` also leaves one that a reviewer has begun to change.
+    """
     revisions.lock(document)
     if document.status != Status.REVIEW:
         return False
     review = review_of(document)
     entries = review.draft.entries
-    asked = document.comments.filter(resolved=False, to=None).exclude(kind=Comment.Kind.SKIP)
+    if untouched and not review.draft.finished:
+        return False
+    kinds = Comment.Kind.QUESTION, Comment.Kind.FLAG
+    asked = document.comments.filter(resolved=False, to=None, kind__in=kinds)
     if review.gold_changed or asked.exists() or not entries.keys() >= review.said.keys():
         return False
     if review.sets and drafts.unsupported(entries, review.said):
@@ -186,20 +209,29 @@ def send_back(
     assignments.settle(document)
     to = ", ".join(user.username for user in people) or "the queue"
     revisions.note(document, member.user, f"sent it back to {to}")
-    if people:
-        text = comments.checked(text) or "Please look at this document again."
+    if text := comments.checked(text) or ("Please look at this again." if people else ""):
         comments.add(member, document, Comment.Kind.COMMENT, text, place, people)
     return True
 
 
-def _draft_of(document: Document) -> AnnotationSet:
+def redraft(
+    document: Document, draft: AnnotationSet, items: Sequence[Item], author: User, cause: str
+) -> None:
+    """Make these the draft's items, whatever their ids. What it had besides is rejected."""
+    marks = opinion_of(document.text, items, document.project.schema).marks
+    revisions.commit(draft, drafts.from_gold(marks, draft.entries), author, cause)
+
+
+def draft_of(document: Document) -> AnnotationSet:
     found = AnnotationSet.with_drafts.filter(document=document, is_draft=True).first()
     return found or AnnotationSet(document=document, is_draft=True, finished_revision=0)
 
 
 def _approve(member: Member, review: Review) -> None:
     document, draft = review.document, review.draft
-    was_gold, entries = document.status == Status.GOLD, drafts.approved(draft.entries)
+    was_gold = document.status == Status.GOLD
+    # Leaving something out is a decision too.
+    entries = drafts.with_rejected(drafts.approved(draft.entries), review.said.values())
     old = review.gold.items if review.gold else ()
     items = drafts.as_gold(document.text, entries, old, review.marks, member.project.schema)
     gold = gold_changes.make(document, items, member.user, reviewed=True)

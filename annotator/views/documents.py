@@ -53,7 +53,7 @@ def listing(request: Request, project_id: int) -> HttpResponse:
 def act(request: Request, project_id: int) -> HttpResponse:
     """On the ticked documents or, with `everything`, on all that fit the query's filters."""
     member = access.member_of(request.user, project_id, Role.REVIEWER)
-    form = BulkForm(member.project, request.POST)
+    form = BulkForm(request.POST)
     with reporting(request):
         order = form.checked()
         ids = order["documents"]
@@ -62,7 +62,7 @@ def act(request: Request, project_id: int) -> HttpResponse:
             if order["action"] == "restore":
                 fitting = removal.deleted_documents(member.project)
             ids = list(fitting.values_list("pk", flat=True))
-        people = [user.pk for user in order["people"]]
+        people = order["people"]
         messages.success(
             request, bulk.request(member, order["action"], ids, people, order["comment"])
         )

@@ -1,12 +1,10 @@
 """A document's past: its log, its earlier states, and corrections of its text."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.utils import timezone
-from django.utils.dateparse import parse_datetime
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -51,7 +49,7 @@ def state(request: Request, project_id: int, document_id: int, set_id: int) -> H
         with reporting(request):
             history.restore(member, document, set_id, revision)
             messages.success(request, f"Restored {annotations.title} to revision {revision}.")
-        return redirect("documents_history", project_id, document_id)
+        return redirect("documents_history", project_id, document.latest().pk)
     shown = states.to_look_at(document, annotations, revision, request.get_full_path())
     return editor_page(
         request, member, document, "view", shown, annotations=annotations, revision=revision
@@ -60,6 +58,13 @@ def state(request: Request, project_id: int, document_id: int, set_id: int) -> H
 
 def correct_text(request: Request, project_id: int, document_id: int) -> HttpResponse:
     member, document = access.document_for(request.user, document_id, Role.ADMIN, project_id)
+    if "back" in request.POST:
+        with reporting(request):
+            history.go_back_to(member, document)
+            messages.success(request, "That text is back, with its annotations.")
+        return redirect(
+            "documents_history", project_id, Document.with_removed.get(pk=document.pk).latest().pk
+        )
     form = TextForm(posted(request), initial={"text": document.text})
     if form.is_valid():
         try:
@@ -75,7 +80,6 @@ def correct_text(request: Request, project_id: int, document_id: int) -> HttpRes
 
 def _moment(text: str) -> datetime | None:
     try:
-        found = parse_datetime(text)
-    except ValueError:
+        return datetime.fromisoformat(text).astimezone(UTC)
+    except (ValueError, OverflowError):
         return None
-    return found if found and timezone.is_aware(found) else None

@@ -1,6 +1,7 @@
 """A project's members, their roles, and invitations."""
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -50,7 +51,7 @@ def invite(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def change(request: Request, project_id: int, user_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.ADMIN)
-    user = get_object_or_404(member.project.memberships, user_id=user_id).user
+    user = get_object_or_404(User, pk=user_id, memberships__project=member.project)
     choice = request.POST.get("role")
     with reporting(request):
         if "reset" in request.POST:
@@ -58,7 +59,11 @@ def change(request: Request, project_id: int, user_id: int) -> HttpResponse:
             return project_page(request, member, "projects/reset.html", person=user, link=link)
         if "remove" in request.POST:
             projects.set_role(member.project, user, None)
-            messages.success(request, f"{user} has left the project. Their work stays.")
+            messages.success(
+                request,
+                f"{user} has left the project. Their work stays, and "
+                "any annotators' link is withdrawn.",
+            )
         elif choice in Role.values:
             projects.set_role(member.project, user, Role(choice))
             messages.success(request, f"{user} now has the {choice} role.")

@@ -37,7 +37,7 @@ def approve_agreed(request: Request, project_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.REVIEWER)
     ids = list(reviewing.in_full_agreement(member.project).values_list("pk", flat=True))
     if ids:
-        messages.success(request, bulk.request(member, "approve", ids))
+        messages.success(request, bulk.request(member, "approve_agreed", ids))
     return redirect("review", project_id)
 
 

@@ -90,6 +90,23 @@ def decide(reviewer, document, picked=(), rejected=()):
     assert saved.status_code == 200, saved.text
 
 
+def correct(admin, document, text):
+    admin.post(f"{document.get_absolute_url()}text/", {"text": text})
+    return document.project.documents.get(name=document.name)
+
+
+def retype(admin, project, old, **fields):
+    """Rename, merge or retire a span type."""
+    admin.post(f"/projects/{project.pk}/schema/spans/rename/?name={old}", fields)
+    work()
+    project.refresh_from_db()
+
+
+def restore(person, annotations, revision):
+    url = f"{annotations.document.get_absolute_url()}history/{annotations.pk}/"
+    return person.post(f"{url}?revision={revision}", follow=True).text
+
+
 def approve(reviewer, document, **options):
     revision = reviewer.fetch(document, REVIEW)["revision"]
     return reviewer.send(document, "review/finish", revision=revision, **options)

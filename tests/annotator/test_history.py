@@ -14,6 +14,7 @@ from tests.annotator.team import (
     add,
     approve,
     configure,
+    correct,
     decide,
     gold_of,
     link,
@@ -21,11 +22,6 @@ from tests.annotator.team import (
     quoted,
     status_of,
 )
-
-
-def correct(admin, document, text):
-    page = admin.post(f"{document.get_absolute_url()}text/", {"text": text}, follow=True)
-    return document.project.documents.get(name=document.name), page.text
 
 
 def long_ago(rows):
@@ -82,7 +78,8 @@ def test_a_corrected_text_takes_the_work_the_gold_and_the_decisions_along(
     decide(admin, old, picked=[("Task", "dry")], rejected=[("Material", "it")])
     approve(admin, old)
 
-    new, page = correct(admin, old, "Note\r\nTin is a metal.\r\nWe dry it.")
+    new = correct(admin, old, "Note\r\nTin is a metal.\r\nWe dry it.")
+    page = admin.get(f"{new.get_absolute_url()}history/").text
     assert new.text == "Note\nTin is a metal.\nWe dry it." and "touches 1 annotation" in page
     assert gold_of(new) == [("Material", "Tin"), ("Material", "metal"), ("Task", "dry")]
     assert ("Material", "it") in quoted(new, teammate.fetch(new)["entries"])
@@ -101,7 +98,7 @@ def test_a_tab_on_the_old_text_still_saves_and_rejections_hold(project, admin, a
     (old,) = add(project, plain.Document("d", "Tin is dry.", offered), gold=False)
     key = next(i["id"] for i in annotator.fetch(old)["suggestions"]["items"] if i["type"] == "Task")
     annotator.edit(old, 0, (None, {"kind": "rejection", "id": key, "type": "Task"}))
-    new, _ = correct(admin, old, "Our Tin is dry.")
+    new = correct(admin, old, "Our Tin is dry.")
     assert annotator.edit(old, 1, (None, mark(old, "Tin"))).status_code == 200
     assert "Reload" in annotator.finish(old, 2).json()["error"]["message"]
     state = annotator.fetch(new)
@@ -111,8 +108,9 @@ def test_a_tab_on_the_old_text_still_saves_and_rejections_hold(project, admin, a
 
 
 def test_a_text_that_is_unchanged_or_holds_a_nul_is_refused(documents, admin):
-    assert "unchanged" in correct(admin, documents.zinc, "Zinc melts.")[1]
-    assert "Null characters" in correct(admin, documents.zinc, "Zinc\0")[1]
+    url = f"{documents.zinc.get_absolute_url()}text/"
+    assert "unchanged" in admin.post(url, {"text": "Zinc melts."}).text
+    assert "Null characters" in admin.post(url, {"text": "Zinc\0"}).text
 
 
 def test_a_deleted_document_is_gone_everywhere_until_it_is_restored(
@@ -146,7 +144,7 @@ def test_a_deleted_project_can_be_restored_by_its_admin_alone(project, documents
 
 
 def test_after_thirty_days_the_deleted_goes_for_good_and_nothing_else(project, documents, admin):
-    tin, _ = correct(admin, documents.tin, "Tin cries out.")
+    tin = correct(admin, documents.tin, "Tin cries out.")
     correct(admin, documents.iron, "Iron rusts fast.")
     indexing.catch_up(project)
     admin.act(project, "delete", tin)

@@ -169,3 +169,28 @@ test("an offer is unopposed only if its ends are too", () => {
   const free = graph.undecided().filter((item) => isUnopposed(graph, graph.suggestions, item));
   assert.deepEqual(free.map(({ id }) => id).sort(), ["alloy", "in-argon"]);
 });
+
+test("deleting the middle of an equivalence keeps the rest together", () => {
+  const same = (...members) => ({
+    kind: "equivalence",
+    id: String(members),
+    type: "Same",
+    members,
+  });
+  const items = [
+    span("zinc", "zinc"),
+    iron,
+    span("alloy", "alloy"),
+    same("zinc", "iron"),
+    same("iron", "alloy"),
+  ];
+  const { session, graph } = review(
+    items.map((item) => [item, "abc"]),
+    items.map(agreed),
+  );
+  session.edit(() => remove(graph, graph.thing("iron")));
+  assert.deepEqual(
+    graph.own.referrers("zinc").map(({ members }) => members.toSorted()),
+    [["alloy", "zinc"]],
+  );
+});

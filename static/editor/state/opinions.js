@@ -1,10 +1,18 @@
 // A review: what the annotators say is offered as suggestions are, and each offer knows who said it.
 /** @import { Graph } from "./graph.js" */
-/** @import { AnnotationSet } from "./entries.js" */
 /** @import { Schema } from "./schema.js" */
 /** @import { Item, Operation, Span, SuggestionsData, Thing } from "./types.js" */
 import { discard, moveLinks, rejectionOf, remove } from "./actions.js";
-import { extentOf, isItem, overlap, referencesOf, repoint, sharedPart } from "./entries.js";
+import {
+  AnnotationSet,
+  extentOf,
+  isItem,
+  newId,
+  overlap,
+  referencesOf,
+  repoint,
+  sharedPart,
+} from "./entries.js";
 import { Suggestions } from "./suggestions.js";
 
 /** @param {string[]} some @param {string[]} others */
@@ -173,6 +181,7 @@ export function differenceOf(thing, rivals, byAll) {
  */
 export function settleRivals(graph, opinions, operations) {
   const { own } = graph;
+  closeChains(own, operations);
   for (const { id, before, after } of operations) {
     const offer = opinions.all.item(id);
     if (before || !offer || !after || after.kind === "rejection" || offer.kind === "event")
@@ -187,6 +196,32 @@ export function settleRivals(graph, opinions, operations) {
       else if (!sayers.length && !operations.some((one) => one.id === rival.item.id))
         supersede(graph, opinions, rival, taken);
     }
+  }
+}
+
+/**
+ * A draft holds an equivalence set as a chain of pairs, so its other members must be joined again
+ * when one is deleted. @param {AnnotationSet} own @param {Operation[]} operations
+ */
+function closeChains(own, operations) {
+  const broken = operations.flatMap(({ before, after }) =>
+    before?.kind === "equivalence" && !isItem(after) && before.members.some((id) => !own.item(id))
+      ? before
+      : [],
+  );
+  const chains = new AnnotationSet(broken);
+  for (const { id, type, members: ends } of broken) {
+    const members = new Set(chains.item(id) ? ends : []);
+    // A set's iterator also visits what is added on the way.
+    for (const member of members) {
+      for (const pair of own.item(member) ? [] : chains.referrers(member)) {
+        if (pair.type !== type) continue;
+        chains.set(pair.id, null);
+        for (const other of referencesOf(pair)) members.add(other);
+      }
+    }
+    const left = [...members].filter((member) => own.item(member));
+    if (left.length > 1) own.put({ kind: "equivalence", id: newId(), type, members: left });
   }
 }
 

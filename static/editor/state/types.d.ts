@@ -178,7 +178,7 @@ export interface SuggestionsData extends Extras {
 /** One of the kind "kept" is not stored, and names its `item`. */
 export interface Comment {
   id?: number;
-  kind: "question" | "skip" | "comment" | "flag" | "kept";
+  kind: "question" | "skip" | "comment" | "answer" | "flag" | "kept";
   author?: string;
   to?: string | null;
   text: string;

@@ -9,7 +9,8 @@ function leadOf({ kind, author, to }) {
   const leads = {
     question: `${author} asks:`,
     skip: `${author} skipped this:`,
-    comment: `${author} to ${to}:`,
+    comment: to ? `${author} to ${to}:` : `${author}:`,
+    answer: `${author} answers:`,
     flag: "The text was corrected.",
     kept: "",
   };
@@ -43,7 +44,9 @@ export function drawComments(editor) {
       place &&
         h("button", { click: show, dir: "auto" }, `“${shorten(graph.text.quote([place]), 40)}”`),
       h("span", { class: "text" }, h("b", {}, leadOf(comment)), ` ${text}`),
-      id !== undefined && h("button", { class: "quiet", click }, answers ? "Answer" : "Resolve"),
+      id !== undefined &&
+        (editor.mode === "review" || kind !== "comment" || Boolean(comment.to)) &&
+        h("button", { class: "quiet", click }, answers ? "Answer" : "Resolve"),
     );
   }
   fill(list, ...comments.map(row));
