@@ -53,6 +53,11 @@ class Editor:
         self.page.wait_for_selector(f"#editor[{attribute}]")
         return self
 
+    def gone_on_from(self, document_id):
+        """Wait for another document. Which one depends on what others have been handed."""
+        self.page.wait_for_selector(f'#editor[data-document]:not([data-document="{document_id}"])')
+        return self
+
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)

@@ -22,7 +22,7 @@ def test_a_document_is_annotated_and_finished_with_no_pointer_event(blank):
     assert blank.spans() == [*spans, ("Process", "Annealing")]
     assert blank.links() == [("Part-of", "iron", "zinc oxide"), ("Theme", "Heat", "iron")]
     blank.press("Control+Enter")
-    blank.drawn(state["next_to_do"]).press("Alt+ArrowLeft")
+    blank.drawn(state["next_to_do"]).page.go_back()
     assert blank.drawn(state["id"]).state()["status"] == "gold"
     assert page.evaluate("pointed") == []
 

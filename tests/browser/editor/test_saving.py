@@ -154,10 +154,10 @@ def test_finishing_asks_before_it_replaces_someone_elses_gold(blank, site, brows
         other.page.goto(blank.page.url)
         log_in(other.page, "reviewer")
         other.drawn().click("Done")
-        other.drawn(state["next_to_do"])
+        other.gone_on_from(state["id"])
     blank.click("Done")
     blank.click("Replace the gold with mine")
-    blank.drawn(state["next_to_do"]).page.go_back()
+    blank.gone_on_from(state["id"]).page.go_back()
     assert blank.drawn(state["id"]).state()["finished"]
 
 
