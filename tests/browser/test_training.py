@@ -42,4 +42,4 @@ def test_without_the_encoder_the_page_says_so_and_classic_trains(new_site, visit
     live.get_by_role("link", name="Scores and errors").click()
     page.get_by_role("link", name="All errors").first.click()
     page.locator("a.place").first.click()
-    expect(page).to_have_url(re.compile(r"/documents/\d+/#at=\d+-\d+$"))
+    expect(page).to_have_url(re.compile(r"/documents/\d+/review/#at=\d+-\d+$"))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace as changed
 
-from mlcore import systems, training
+from mlcore import fitting, systems, training
 from mlcore.analysis.parsing import analyse
 from mlcore.analysis.pipelines import load_pipeline
 from mlcore.annotations import Equivalence, Relation, spans_of
@@ -73,7 +73,7 @@ def scores_of(tmp_path, monkeypatch, encoder):
         own = changed(own, filters=((2, 16), (3, 16)), schedule=schedule, **sizes)
         return changed(recipe, relations=own)
 
-    monkeypatch.setattr(training, "recipe_for", narrow)
+    monkeypatch.setattr(fitting, "recipe_for", narrow)
 
     def run(given=None, wordnet=None, twin=False, **choices):
         options = Options(
