@@ -91,6 +91,7 @@ def test_the_exported_gold_holds_exactly_the_reviewers_decisions(
         person.mark("Iron", "m")
         finish(person, "third")
     say(one, "Shift+K", "Not a text")
+    expect(one.toast).to_contain_text("third is skipped")
     say(two, "Shift+Q", "Is anything to mark?")
     expect(two.page.get_by_role("list", name="Comments")).to_contain_text("Is anything to mark?")
 
@@ -116,6 +117,7 @@ def test_the_exported_gold_holds_exactly_the_reviewers_decisions(
     decide(["Presence differs", "Annealing", "twoNothing here"], "Delete")
     decide(["Presence differs", "thin film"])
     say(reviewer, "Shift+K", "Why is this a material?")
+    expect(reviewer.toast).to_contain_text("first is sent back")
 
     one.page.goto(project.url)
     expect(one.page.get_by_role("region", name="For you")).to_contain_text("Why is this")
