@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from annotator.models import AnnotationSet, Document, Project, SuggestionSet
 from annotator.models.documents import decode_entries, decode_meta, encode_entries, encode_meta
-from annotator.services import assignments, revisions, schemas, training, turns
+from annotator.services import assignments, reimporting, revisions, schemas, training, turns
 from mlcore import documents as plain
 from mlcore.annotations import Item
 from mlcore.edits import Entry, items_of
@@ -75,6 +75,8 @@ def import_corpus(
     completed by running it again.
     """
     report = ImportReport(member=member.username if member else "")
+    corpus, outdated = reimporting.brought_up_to_date(project, corpus)
+    report.remarks += map(str, outdated)
     # This reads every annotation, so it is done under the lock only if the schema has moved.
     expected, ready = project.schema, grown(project.schema, corpus)
     with transaction.atomic():

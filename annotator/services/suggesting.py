@@ -60,10 +60,10 @@ def suggestions_for(
         return Suggestions("unavailable", "No suggestions: this document is done.")
     if project.blind_held_out and is_held_out(document.text):
         return Suggestions("unavailable", _BLIND)
-    if project.blind_sample and assignments.people_wanted(document) > 1:
+    if project.blind_sample and assignments.is_shared(document):
         return Suggestions("unavailable", "No suggestions: this document measures agreement.")
-    if work.gold_changed and not work.sees_gold and live:
-        return Suggestions("unavailable", "No suggestions: the model may know this text's gold.")
+    if work.gold_changed and not work.sees_gold:
+        return Suggestions("unavailable", "No suggestions: they could give this text's gold away.")
     sets = SuggestionSet.objects.filter(document=document)
     if known is not None and sets.filter(version=live, version__number=known).exists():
         return _with_links(Suggestions("ready", "", UNSET, UNSET, known), document, work.own, ask)

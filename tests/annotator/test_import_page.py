@@ -83,7 +83,7 @@ def test_a_column_is_chosen_and_the_others_become_metadata(project, admin, previ
 
 def test_pasted_text_is_named_by_its_words_and_can_be_split(project, admin, preview):
     confirm(admin, preview(text="Lead sinks.\r\nIt is soft.\r\n\r\nGold shines.", split="on"))
-    assert sorted(project.documents.values_list("name", "text")[3:]) == [
+    assert sorted(project.documents.order_by("pk").values_list("name", "text")[3:]) == [
         ("gold-shines", "Gold shines."),
         ("lead-sinks-it-is-soft", "Lead sinks.\nIt is soft."),
     ]

@@ -3,8 +3,10 @@
 import pytest
 
 from annotator.models import AnnotationSet
-from annotator.services import assignments, schemas
-from mlcore.annotations import Equivalence, Event
+from annotator.services import assignments, importing, schemas
+from mlcore.annotations import Equivalence, Event, Relation
+from mlcore.documents import UNTYPED
+from mlcore.formats import Corpus
 from mlcore.schema import Role, SpanType
 from tests.annotator.team import (
     REVIEW,
@@ -22,6 +24,7 @@ from tests.annotator.team import (
     status_of,
     work,
 )
+from tests.mlcore.marked_text import marked
 
 TIN, WAX, OIL = (("Material", words) for words in ("Tin", "wax", "oil"))
 
@@ -215,3 +218,26 @@ def test_odd_values_get_no_server_error(project, documents, admin):
             assert admin.get(url, query).status_code == 200
         admin.act(project, "assign", documents.zinc, people=value)
     assert admin.post(f"{base}members/{huge}/").status_code == 404
+
+
+def test_importing_the_same_files_again_undoes_no_correction_and_no_rename(project, admin):
+    files = marked("{Task Tinn} melts.", name="faulty"), marked("{Task Wax} melts.", name="sound")
+    corpus = Corpus(list(files), project.schema)
+    correct(admin, add(project, *files)[0], "Tin melts.")
+    retype(admin, project, "Task", name="Aim")
+    report = importing.import_corpus(project, corpus, gold=True)
+    assert (report.added, report.kept, report.new_types) == (0, 0, [])
+    assert "corrected text" in report.remarks[0] and "Task arrives as Aim" in report.remarks[1]
+
+
+def test_no_suggestion_gives_away_the_gold_or_sways_people_who_were_chosen_together(
+    project, admin, annotator, teammate
+):
+    configure(project, blind_sample=True)
+    pair = Relation(id="R1", type=UNTYPED, source="T1", target="T2")
+    (with_gold,) = add(project, marked("{Task Wax} is {Task dry}.", pair, name="pair"))
+    (shared,) = add(project, marked("{Task Oil} is wet.", name="shared"), gold=False)
+    assert annotator.fetch(shared)["suggestions"]["items"]
+    admin.act(project, "assign", shared, people=[annotator.user.pk, teammate.user.pk])
+    assert admin.fetch(with_gold)["suggestions"]["items"]
+    assert [annotator.fetch(d)["suggestions"]["items"] for d in (with_gold, shared)] == [[], []]
