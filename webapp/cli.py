@@ -11,6 +11,7 @@ USAGE = """\
 usage: glossator COMMAND [options]
 
   serve      Run the web server and the workers
+  worker     Run one worker, here or on another host
   import     Import files, folders or zips into a project
   export     Export a project's gold data
   train      Train a model on a project's gold data
@@ -19,6 +20,8 @@ usage: glossator COMMAND [options]
   evaluate   Score one set of files against another
   alignment  List the spans that do not start and end with a token
   reindex    Make the search index again
+  backup     Write the whole site into one zip, while people work
+  restore    Fill a new site from a backup
 
 `glossator COMMAND --help` lists a command's options. Django's management commands, such as
 `changepassword`, work too: `glossator help` lists them."""

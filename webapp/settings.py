@@ -10,6 +10,7 @@ from platformdirs import user_data_path
 from mlcore.errors import UserError
 from webapp import api_settings
 from webapp.assets import fingerprint, source_folder
+from webapp.locations import file_storage, public_address
 from webapp.secret import stored_secret
 
 DATA_DIR = Path(os.environ.get("GLOSSATOR_DATA_DIR") or user_data_path("glossator"))
@@ -25,11 +26,35 @@ ENCODER = os.environ.get("GLOSSATOR_ENCODER", "")
 CACHE_MEGABYTES = int(os.environ.get("GLOSSATOR_CACHE_MB") or 2000)
 WORDNET = os.environ.get("GLOSSATOR_WORDNET")
 WORD_VECTORS = os.environ.get("GLOSSATOR_WORD_VECTORS")
+# The hub's client would otherwise describe this host in each request, and make one more for that.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 DEBUG = os.environ.get("GLOSSATOR_DEBUG") == "1"
-SECRET_KEY = os.environ.get("GLOSSATOR_SECRET_KEY") or stored_secret(DATA_DIR / "secret-key")
+_key = os.environ.get("GLOSSATOR_SECRET_KEY", "")
+SECRET_KEY_FILE = None if _key else DATA_DIR / "secret-key"
+SECRET_KEY = stored_secret(SECRET_KEY_FILE) if SECRET_KEY_FILE else _key
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += os.environ.get("GLOSSATOR_ALLOWED_HOSTS", "").replace(",", " ").split()
+PUBLIC_URL, _host = public_address(os.environ.get("GLOSSATOR_URL", ""))
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(_host)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+# The web server speaks plain HTTP, so HTTPS means that a proxy stands before it.
+BEHIND_PROXY = PUBLIC_URL.startswith("https:")
+if BEHIND_PROXY:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = PUBLIC_URL.removeprefix("https://")
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        **dict.fromkeys(("default-src", "base-uri", "frame-ancestors"), ("'none'",)),
+        **dict.fromkeys(("script-src", "style-src", "connect-src", "form-action"), ("'self'",)),
+        "img-src": ("'self'", "data:"),
+    }
+}
 
 INSTALLED_APPS = [
     "annotator",
@@ -43,6 +68,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "webapp.uploads.refuse_oversized",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -114,9 +140,9 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 20_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 FILE_UPLOAD_HANDLERS = ["webapp.uploads.SpooledUploadHandler"]
 FILE_UPLOAD_PERMISSIONS = 0o600
-MEDIA_ROOT = DATA_DIR / "files"
+FILE_UPLOAD_TEMP_DIR = SCRATCH_DIR
 STORAGES = {
-    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "default": file_storage(os.environ.get("GLOSSATOR_FILES") or str(DATA_DIR / "files")),
     "staticfiles": {"BACKEND": "whitenoise.storage.CompressedStaticFilesStorage"},
 }
 

@@ -1,4 +1,4 @@
-"""The Celery app: `celery --app=workers.app worker --queues=suggest,transfer,train`."""
+"""The Celery app: `glossator worker` runs it."""
 
 import os
 from typing import Any
@@ -18,7 +18,8 @@ app = broker.celery_app()
 
 @app.task(name=broker.RUN_JOB)
 def run_job(job_id: int) -> None:
-    runner.run(job_id)
+    with presence.working_on(job_id):
+        runner.run(job_id)
 
 
 @signals.celeryd_after_setup.connect

@@ -5,19 +5,33 @@ The sweep runs on a thread and not on Celery beat, so that it needs no broker an
 
 import logging
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import count
 
+from django.conf import settings
 from django.db import close_old_connections
 
-from annotator.services import housekeeping, indexing, jobs
-from workers import runner
+from annotator.services import housekeeping, indexing, jobs, operations
+from workers import device, runner
 
 _BEATS_BETWEEN_TIDYING = 720
 
 logger = logging.getLogger(__name__)
 
 
+@dataclass
+class _State:
+    device: str = ""
+    job_id: int | None = None
+
+
+_state = _State()
+
+
 def arrive(name: str, queues: list[str]) -> None:
+    threading.Thread(target=_find_device, daemon=True).start()
     threading.Thread(target=_beat, args=(name, queues), daemon=True).start()
 
 
@@ -26,12 +40,26 @@ def leave(name: str) -> None:
     jobs.retire_worker(name)
 
 
+@contextmanager
+def working_on(job_id: int) -> Iterator[None]:
+    _state.job_id = job_id
+    try:
+        yield
+    finally:
+        _state.job_id = None
+
+
+def _find_device() -> None:
+    _state.device = device.described(settings.DEVICE)
+
+
 def _beat(name: str, queues: list[str]) -> None:
     for beat in count(1):
         try:
             close_old_connections()
             jobs.announce_worker(name, queues)
             runner.keep_alive()
+            operations.describe_worker(name, _state.device, _state.job_id)
             jobs.sweep()
             if jobs.QUEUES["index"] in queues:
                 indexing.request_where_behind()

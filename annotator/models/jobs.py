@@ -78,6 +78,9 @@ class Worker(models.Model):
     name = models.CharField(max_length=300)
     queue = models.CharField(max_length=16)
     heard_at = models.DateTimeField()
+    device = models.TextField(blank=True)
+    # The job in hand. It is only shown, so it is no foreign key.
+    job_number = models.BigIntegerField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["name", "queue"], name="one_worker_each")]

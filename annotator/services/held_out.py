@@ -4,6 +4,7 @@ The version itself learnt from them, so it is never asked.
 """
 
 import posixpath
+import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
@@ -22,6 +23,8 @@ from mlcore.holdout import PREDICTIONS_NAME, Prediction
 from mlcore.outcomes import Outcome, matches
 from mlcore.scoring import Scores, score
 from mlcore.suggestions import within_schema
+
+_RESULTS = "glossator-scores"
 
 
 class Result(msgspec.Struct, array_like=True, gc=False):
@@ -89,6 +92,11 @@ def compare(new: dict[int, Result], old: dict[int, Result]) -> tuple[int, dict[R
     return len(shared), bootstrap.differences(*scores)
 
 
+def forget_results() -> None:
+    """They go by revision numbers, which a restored site may use again for other gold."""
+    shutil.rmtree(settings.DATA_DIR / _RESULTS, ignore_errors=True)
+
+
 def _said_by(version: ModelVersion) -> dict[str, msgspec.Raw]:
     """Nothing for a version that was uploaded, or whose file is lost."""
     try:
@@ -100,4 +108,4 @@ def _said_by(version: ModelVersion) -> dict[str, msgspec.Raw]:
 
 @cache
 def _results_cache() -> Cache:
-    return Cache(settings.DATA_DIR / "glossator-scores", megabytes=200)
+    return Cache(settings.DATA_DIR / _RESULTS, megabytes=200)

@@ -31,7 +31,7 @@ def tidy() -> None:
     removal.purge()
     for project in Project.objects.all():
         assignments.release_abandoned(project)
-    Worker.objects.filter(heard_at__lt=now - KEEP_FILES).delete()
+    Worker.objects.filter(heard_at__lt=now - timedelta(days=1)).delete()
     for path in settings.SCRATCH_DIR.iterdir():
         if path.stat().st_mtime < time.time() - KEEP_FILES.total_seconds():
             shutil.rmtree(path, ignore_errors=True)

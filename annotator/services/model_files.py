@@ -1,5 +1,6 @@
 """Taking a version out of a project as a zip, and loading such a zip into another."""
 
+import shutil
 import tempfile
 import uuid
 from pathlib import Path
@@ -42,9 +43,15 @@ def load(job: Job, progress: jobs.Progress) -> tuple[ModelVersion, Schema]:
     project = job.project
     ((stored, label),) = job.parameters["uploads"].items()
     version = ModelVersion(project=project, uploaded=True)
-    with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as scratch:
+    with (
+        tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as scratch,
+        tempfile.NamedTemporaryFile(dir=settings.SCRATCH_DIR) as archive,
+    ):
+        with default_storage.open(stored) as upload:
+            shutil.copyfileobj(upload, archive)
+        archive.flush()
         arguments = {
-            "archive": Path(default_storage.path(stored)),
+            "archive": Path(archive.name),
             "label": label,
             "folder": Path(scratch),
             "site": training.options_for(project, DEFAULT_PRESET, Advanced(), terms={}),

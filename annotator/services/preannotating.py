@@ -1,15 +1,21 @@
-"""Making the live model's suggestions for a whole project, ahead of its annotators."""
+"""Making the live model's suggestions for a whole project, ahead of its annotators.
+
+One job leads, and calls a helper job for each other worker. All take their batches from the
+leader's place in the project, so a fast worker takes more.
+"""
 
 from collections.abc import Iterator
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 
 from annotator.models import Document, Job, ModelVersion, Project, SuggestionSet
-from annotator.services import jobs
+from annotator.services import jobs, operations
 from annotator.services.access import Member
 from mlcore.errors import UserError
 
+HELPERS = Q(parameters__has_key="leader")
 _MOST_DOCUMENTS, _MOST_CHARACTERS = 50, 50_000
 
 
@@ -33,16 +39,45 @@ def waiting_for(version: ModelVersion) -> QuerySet[Document]:
     return open_documents(version.project).filter(~Exists(stored))
 
 
-def batches(version: ModelVersion) -> Iterator[list[Document]]:
-    """The waiting documents, a few seconds' work at a time."""
-    last = 0
+def call_helpers(leader: Job, waiting: int) -> None:
+    """Each is called once, so that a worker on which it fails is not asked for ever."""
+    others = operations.live_workers().filter(queue=jobs.QUEUES[leader.kind]).count() - 1
+    parameters = {"version": leader.parameters["version"], "leader": leader.pk}
+    for number in range(min(others, waiting // _MOST_DOCUMENTS)):
+        key = f"preannotate-helper-{leader.pk}-{number}"
+        if not Job.objects.filter(key=key).exists():
+            jobs.enqueue(leader.project, Job.Kind.PREANNOTATE, parameters, leader.created_by, key)
+
+
+def shared_batches(leader_id: int, version: ModelVersion) -> Iterator[tuple[int, list[Document]]]:
+    """Those that no other job has taken, each with how many documents were taken before it."""
+    leading = Job.objects.filter(pk=leader_id, state__in=Job.OPEN_STATES)
     while True:
-        waiting = waiting_for(version).filter(pk__gt=last).order_by("pk")
-        ids, room = [], _MOST_CHARACTERS
-        for pk, size in waiting.values_list("pk", Length("text"))[:_MOST_DOCUMENTS]:
-            ids.append(last := pk)
-            if (room := room - size) <= 0:
-                break
-        if not ids:
-            return
+        with transaction.atomic():
+            leader = leading.select_for_update().first()
+            ids = _next_ids(version, leader.parameters.get("after", 0)) if leader else []
+            if not (leader and ids):
+                return
+            taken = leader.parameters.get("taken", 0)
+            place = {"after": ids[-1], "taken": taken + len(ids)}
+            leading.update(parameters=leader.parameters | place)
+        yield taken, list(Document.objects.filter(pk__in=ids))
+
+
+def leftovers(version: ModelVersion) -> Iterator[list[Document]]:
+    """What was taken and not stored, as by a worker that died."""
+    last = 0
+    while ids := _next_ids(version, last):
+        last = ids[-1]
         yield list(Document.objects.filter(pk__in=ids))
+
+
+def _next_ids(version: ModelVersion, after: int) -> list[int]:
+    """A few seconds' work."""
+    waiting = waiting_for(version).filter(pk__gt=after).order_by("pk")
+    ids, room = [], _MOST_CHARACTERS
+    for pk, size in waiting.values_list("pk", Length("text"))[:_MOST_DOCUMENTS]:
+        ids.append(pk)
+        if (room := room - size) <= 0:
+            break
+    return ids

@@ -15,7 +15,7 @@ from django.db import transaction
 from django.db.models import Max
 
 from annotator.models import Document, Job, ModelVersion, Project
-from annotator.services import gating, gold, jobs, queue, unchanged
+from annotator.services import gating, gold, jobs, queue, stored_models, unchanged
 from annotator.services.access import Member
 from annotator.services.terms import replace_keeping_types, typed_terms
 from mlcore import documents as plain
@@ -214,7 +214,7 @@ def activate(version: ModelVersion) -> None:
 
 
 def folder_of(version: ModelVersion) -> Path:
-    return Path(default_storage.path(version.folder))
+    return stored_models.local_folder(version.folder)
 
 
 def cache() -> Cache:

@@ -6,14 +6,13 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 import msgspec
-from django.core.files.storage import default_storage
 from django.db.models import Count, Max
 
 from annotator.models import ModelVersion, Project
-from annotator.services import gold
+from annotator.services import gold, stored_models
 from mlcore.errors import UserError
 from mlcore.fingerprint import fingerprint, rules_digest
-from mlcore.manifest import DamagedModelError, library_versions, read_files, read_manifest
+from mlcore.manifest import library_versions
 from mlcore.options import Options
 from mlcore.systems import recipe_for
 
@@ -35,7 +34,7 @@ def refuse(project: Project, options: Options, *, read_gold: bool = False) -> No
         now = fingerprint(gold.gold_documents(project), project.schema)
         same = [version for version in alike if version.manifest.fingerprint == now]
     for version in sorted(same, key=lambda version: version.pk != project.active_model_id):
-        if _is_whole(version):
+        if stored_models.is_whole(stored_models.local_folder(version.folder)):
             raise UnchangedError(version, version.pk == project.active_model_id)
 
 
@@ -62,12 +61,3 @@ def _last_change(name: str | Path | None) -> float:
             path = Path(name).expanduser()
             return max(one.stat().st_mtime for one in (path, *path.glob("*")))
     return 0
-
-
-def _is_whole(version: ModelVersion) -> bool:
-    folder = Path(default_storage.path(version.folder))
-    try:
-        read_files(folder, read_manifest(folder))
-    except DamagedModelError:
-        return False
-    return True

@@ -1,5 +1,6 @@
 """The first admin, joining by invitation, logging in, and passwords."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib.auth import login, views
@@ -14,10 +15,12 @@ from django.urls import reverse_lazy
 from django.utils.crypto import constant_time_compare
 
 from annotator.services import accounts, site
+from annotator.views.limiting import link_page, password_attempt
 from annotator.views.pages import posted, reporting
 
 
 @login_not_required
+@link_page
 def setup(request: HttpRequest, token: str) -> HttpResponse:
     expected = site.setup_token()
     if expected is None:
@@ -34,6 +37,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
 
 
 @login_not_required
+@link_page
 def join(request: HttpRequest, invitation_id: int, token: str) -> HttpResponse:
     invitation = accounts.invitation_at(invitation_id, token)
     if invitation is None:
@@ -58,8 +62,16 @@ class ResetPassword(SuccessMessageMixin, views.PasswordResetConfirmView):  # typ
     success_message = "Your password is changed."
 
 
+reset_password = link_page(ResetPassword.as_view())
+
+
 class Login(views.LoginView):
     template_name = "accounts/login.html"
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        # As the form will read it, so that other spellings of a name count as that name.
+        name = self.get_form().fields["username"].to_python(request.POST.get("username"))
+        return password_attempt(request, str(name), partial(super().post, request))
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(**kwargs) | {"needs_setup": site.setup_token() is not None}
@@ -69,3 +81,7 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):  # type: ig
     template_name = "accounts/password.html"
     success_url = reverse_lazy("projects")
     success_message = "Your password is changed."
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        name = request.user.get_username()
+        return password_attempt(request, name, partial(super().post, request))

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -24,6 +25,11 @@ def project_page(request: Request, member: Member, template: str, **context: Any
     project = member.project
     common = {"member": member, "project": project, "project_url": project.get_absolute_url()}
     return render(request, template, common | context)
+
+
+def require_site_admin(request: Request) -> None:
+    if not request.user.is_superuser:
+        raise PermissionDenied("Only a site admin can open this page.")
 
 
 @contextmanager

@@ -120,7 +120,8 @@ def _choices(project: Project) -> tuple[str, Advanced]:
 
 def _activity(project: Project) -> dict[str, Any]:
     """`state` changes whenever more than a job's progress has."""
-    latest = {kind: project.jobs.filter(kind=kind).order_by("pk").last() for kind in _KINDS}
+    asked_for = project.jobs.exclude(preannotating.HELPERS).order_by("pk")
+    latest = {kind: asked_for.filter(kind=kind).last() for kind in _KINDS}
     found = [job for job in latest.values() if job]
     newest = project.versions.order_by("number").last()
     shortage = training.shortage(project)

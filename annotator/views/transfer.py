@@ -115,4 +115,7 @@ def listing(request: Request, project_id: int, job_id: int) -> FileResponse:
 
 
 def _attachment(stored: str, name: str) -> FileResponse:
-    return FileResponse(default_storage.open(stored), as_attachment=True, filename=name)
+    try:
+        return FileResponse(default_storage.open(stored), as_attachment=True, filename=name)
+    except FileNotFoundError as error:
+        raise Http404 from error

@@ -12,6 +12,7 @@ from annotator.views import (
     history,
     jobs,
     members,
+    operations,
     projects,
     reviews,
     schema,
@@ -83,9 +84,11 @@ urlpatterns = [
     path("logout/", LogoutView.as_view(), name="logout"),
     path("password/", accounts.ChangePassword.as_view(), name="password"),
     path("join/<int:invitation_id>/<slug:token>/", accounts.join, name="join"),
-    path(
-        "reset/<uidb64>/<token>/", accounts.ResetPassword.as_view(), name="password_reset_confirm"
-    ),
+    path("reset/<uidb64>/<token>/", accounts.reset_password, name="password_reset_confirm"),
+    path("healthz", operations.health, name="health"),
+    path("operations/", operations.overview, name="operations"),
+    path("operations/jobs/<int:job_id>/retry/", operations.retry, name="operations_retry"),
+    path("operations/jobs/<int:job_id>/cancel/", operations.cancel, name="operations_cancel"),
     path("projects/new/", projects.create, name="new_project"),
     path("projects/demo/", projects.open_demo, name="demo"),
     path("projects/<int:project_id>/", include(project_patterns)),

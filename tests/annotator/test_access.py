@@ -1,4 +1,4 @@
-"""Every URL and method, tried as each role. A URL that is not listed here fails the test."""
+"""Every page and method, tried as each role. A URL that is not listed here fails the test."""
 
 import re
 
@@ -38,23 +38,18 @@ LEAST_ROLE = under(
                 "setup/<slug:token>/",
                 "join/<int:invitation_id>/<slug:token>/",
                 "reset/<uidb64>/<token>/",
-            ]
+            ],
+            READ: ["healthz"],
         },
         "outsider": {READ: [""], BOTH: ["password/"], WRITE: ["logout/"]},
-        "admin": {BOTH: ["api/v1/projects/<int:project_id>/training/"]},
-        "site admin": {BOTH: ["projects/new/"], WRITE: ["projects/demo/"]},
-    },
-)
-LEAST_ROLE |= under(
-    "api/v1/documents/<int:document_id>/",
-    {
-        "annotator": {
-            READ: ["", "suggestions/"],
-            WRITE: ["edits/", "finish/", "skip/", "comments/", "resolve/"],
-        },
-        "reviewer": {
-            READ: ["review/"],
-            WRITE: ["review/edits/", "review/finish/", "review/comments/", "review/send-back/"],
+        "site admin": {
+            READ: ["operations/"],
+            BOTH: ["projects/new/"],
+            WRITE: [
+                "projects/demo/",
+                "operations/jobs/<int:job_id>/retry/",
+                "operations/jobs/<int:job_id>/cancel/",
+            ],
         },
     },
 )
@@ -135,7 +130,12 @@ def routes(patterns, prefix=""):
         )
 
 
-ROUTES = list(routes(get_resolver().url_patterns))
+# The API and its tokens have tests of their own.
+ROUTES = [
+    route
+    for route in routes(get_resolver().url_patterns)
+    if not route.startswith(("api/", "tokens/"))
+]
 
 
 def url_for(route, project, documents, annotator):
@@ -200,5 +200,4 @@ def test_a_url_opens_to_its_role_and_those_above_and_by_no_method_to_others(
             assert admitted >= set(methods), name
             assert "GET" in methods or "GET" not in admitted, name
         else:
-            # The API says which methods a URL takes to anyone who is logged in.
-            assert admitted <= ({"OPTIONS"} if "api/" in route else set()), name
+            assert not admitted, name

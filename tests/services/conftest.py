@@ -1,13 +1,16 @@
-"""Real PostgreSQL and Redis servers, on loopback, for as long as the tests run."""
+"""Real PostgreSQL and Redis servers and a mock of S3, on loopback, while the tests run."""
 
 import os
 import shutil
 import subprocess
 import tempfile
+import uuid
 from pathlib import Path
 
+import psycopg
 import pytest
 import redis
+import requests
 
 from tests.site import free_port, wait_for
 
@@ -62,3 +65,42 @@ def redis_url(tmp_path_factory):
         wait_for(answers)
         yield f"redis://127.0.0.1:{port}/0"
         server.terminate()
+
+
+@pytest.fixture
+def new_database(postgres_url):
+    def create(name=None):
+        name = name or f"site_{uuid.uuid4().hex}"
+        with psycopg.connect(postgres_url, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return f"{postgres_url.rpartition('/')[0]}/{name}"
+
+    return create
+
+
+@pytest.fixture(scope="session")
+def s3_url():
+    from moto.server import ThreadedMotoServer  # Slow to import.
+
+    server = ThreadedMotoServer("127.0.0.1", port := free_port(), verbose=False)
+    server.start()
+    yield f"http://127.0.0.1:{port}"
+    server.stop()
+
+
+@pytest.fixture
+def bucket(s3_url):
+    """The settings for a new bucket. With keys and an endpoint, boto3 asks no other address."""
+    name = uuid.uuid4().hex
+    with requests.Session() as session:
+        session.trust_env = False
+        session.put(f"{s3_url}/{name}").raise_for_status()
+    return {
+        "GLOSSATOR_FILES": f"s3://{name}/site",
+        "AWS_ENDPOINT_URL": s3_url,
+        "AWS_ACCESS_KEY_ID": "dummy",
+        "AWS_SECRET_ACCESS_KEY": "dummy",
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "no_proxy": "127.0.0.1",
+    }

@@ -1,6 +1,5 @@
 import os
 import socket
-import sys
 import time
 from argparse import ArgumentParser
 from typing import Any
@@ -10,8 +9,9 @@ from django.db import connection
 from django.urls import reverse
 
 from annotator.management.base import SiteCommand
+from annotator.management.processes import web_command, worker_command
 from annotator.management.supervisor import Supervisor
-from annotator.services import jobs, site
+from annotator.services import operations, site
 from mlcore.errors import UserError
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -29,13 +29,15 @@ class Command(SiteCommand):
         host, port = options["host"], options["port"]
         address = _free_address(host, port)
         name = f"[{host}]" if ":" in host else host
-        os.environ.setdefault("GLOSSATOR_ALLOWED_HOSTS", "*" if host in _EVERY_ADDRESS else name)
-        url = f"http://{'localhost' if host in _EVERY_ADDRESS else name}:{port}"
+        url, everywhere = settings.PUBLIC_URL, host in _EVERY_ADDRESS
+        if not url:
+            os.environ.setdefault("GLOSSATOR_ALLOWED_HOSTS", "*" if everywhere else name)
+            url = f"http://{'localhost' if everywhere else name}:{port}"
         token = site.setup_token()
         connection.close()
 
         with Supervisor() as supervisor:
-            web = supervisor.start("web server", _web_command(address, port))
+            web = supervisor.start("web server", web_command(address, port))
             while not _listens(address, port):
                 if web.poll() is not None:
                     raise UserError("The web server did not start. Its messages are above.")
@@ -48,8 +50,8 @@ class Command(SiteCommand):
                 )
             self.stdout.flush()
             if not options["no_workers"]:
-                for queue in dict.fromkeys(jobs.QUEUES.values()):
-                    supervisor.start(f"{queue} worker", _worker_command(queue))
+                for queue in operations.QUEUE_NAMES:
+                    supervisor.start(f"{queue} worker", worker_command(queue))
             supervisor.watch()
 
 
@@ -72,21 +74,3 @@ def _listens(address: str, port: int) -> bool:
     except OSError:
         return False
     return True
-
-
-def _web_command(address: str, port: int) -> list[str]:
-    return [
-        *(sys.executable, "-P", "-m", "granian", "webapp.wsgi:application", "--interface=wsgi"),
-        *(f"--host={address}", f"--port={port}", "--no-ws", "--no-log"),
-        *("--blocking-threads=4", "--workers-kill-timeout=2", "--respawn-failed-workers"),
-    ]
-
-
-def _worker_command(queue: str) -> list[str]:
-    return [
-        # In a container, three copies of this warning would bury the link for the first admin.
-        *(sys.executable, "-P", "-Wignore:You're running the worker with superuser privileges"),
-        *("-m", "celery", "--quiet", "--app=workers.app", "worker"),
-        *(f"--queues={queue}", f"--hostname={queue}-{os.getpid()}@%h"),
-        *("--without-gossip", "--without-mingle", "--without-heartbeat"),
-    ]

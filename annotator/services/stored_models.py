@@ -1,0 +1,44 @@
+"""A stored model as a folder on this host, whether the storage is a folder or an S3 store."""
+
+import os
+import shutil
+from pathlib import Path
+from urllib.parse import quote
+
+from django.conf import settings
+from django.core.files.storage import FileSystemStorage, default_storage
+from filelock import FileLock
+
+from mlcore.manifest import DamagedModelError, read_files, read_manifest
+
+
+def local_folder(stored: str) -> Path:
+    """A stored folder never changes, so a whole copy serves until housekeeping finds it unused."""
+    if isinstance(default_storage, FileSystemStorage):
+        return Path(default_storage.path(stored))
+    home: Path = settings.SCRATCH_DIR / quote(stored, safe="")
+    folder, fetched = home / "model", home / "fetched"
+    folder.mkdir(parents=True, exist_ok=True)
+    home.touch()
+    with FileLock(home / "lock"):
+        if not fetched.exists():
+            for name in default_storage.listdir(stored)[1]:
+                _fetch(f"{stored}/{name}", folder / name)
+            if is_whole(folder):
+                fetched.touch()
+    return folder
+
+
+def is_whole(folder: Path) -> bool:
+    try:
+        read_files(folder, read_manifest(folder))
+    except DamagedModelError:
+        return False
+    return True
+
+
+def _fetch(stored: str, path: Path) -> None:
+    with default_storage.open(stored) as source, path.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+        copy.flush()
+        os.fsync(copy.fileno())
