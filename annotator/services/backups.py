@@ -96,10 +96,10 @@ def restore(source: IO[bytes], progress: Progress) -> tuple[Contents, bool]:
             for done, table in enumerate(tables):
                 progress(0.3 + 0.7 * done / len(tables), "Filling the database")
                 name = snapshots.name_of(table)
-                table._base_manager.all().delete()
                 with archive.open(_entry_of(table)) as entry:
                     if snapshots.load(table, entry) != contents.rows[name]:
                         raise ValueError("Some are missing.")
+            name = "related tables"  # Foreign keys are checked last.
     except _UNFIT as error:
         reason = " ".join(str(error).split())[:300]
         raise UserError(f"Nothing was restored: the rows of {name} do not fit. {reason}") from error

@@ -8,6 +8,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.contrib.messages.views import SuccessMessageMixin
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -71,7 +72,9 @@ class Login(views.LoginView):
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         # As the form will read it, so that other spellings of a name count as that name.
         name = self.get_form().fields["username"].to_python(request.POST.get("username"))
-        return password_attempt(request, str(name), partial(super().post, request))
+        return password_attempt(
+            request, str(name), NON_FIELD_ERRORS, partial(super().post, request)
+        )
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(**kwargs) | {"needs_setup": site.setup_token() is not None}
@@ -84,4 +87,4 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):  # type: ig
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         name = request.user.get_username()
-        return password_attempt(request, name, partial(super().post, request))
+        return password_attempt(request, name, "old_password", partial(super().post, request))

@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.template.response import TemplateResponse
 
 from annotator.services import attempts
 
@@ -15,16 +16,17 @@ View = Callable[..., HttpResponseBase]
 
 
 def password_attempt(
-    request: HttpRequest, name: str, check: Callable[[], HttpResponse]
+    request: HttpRequest, name: str, field: str, check: Callable[[], HttpResponse]
 ) -> HttpResponse:
-    """`check` redirects when the password is right."""
+    """`check` is a form view, whose form has an error under `field` for a wrong password."""
     address = _address(request)
     try:
         attempts.allow_password(name, address)
     except attempts.TooManyError as error:
         return _refusal(request, error)
     response = check()
-    if response.status_code != 302:
+    context = response.context_data if isinstance(response, TemplateResponse) else None
+    if context and field in context["form"].errors:
         attempts.note_wrong_password(name, address)
     return response
 
