@@ -40,11 +40,11 @@ def waiting_for(version: ModelVersion) -> QuerySet[Document]:
 
 
 def call_helpers(leader: Job, waiting: int) -> None:
-    """Each is called once, so that a worker on which it fails is not asked for ever."""
+    """Each is called once an attempt, so that one that fails is not called for ever."""
     others = operations.live_workers().filter(queue=jobs.QUEUES[leader.kind]).count() - 1
     parameters = {"version": leader.parameters["version"], "leader": leader.pk}
     for number in range(min(others, waiting // _MOST_DOCUMENTS)):
-        key = f"preannotate-helper-{leader.pk}-{number}"
+        key = f"preannotate-helper-{leader.pk}-{leader.attempt}-{number}"
         if not Job.objects.filter(key=key).exists():
             jobs.enqueue(leader.project, Job.Kind.PREANNOTATE, parameters, leader.created_by, key)
 

@@ -22,9 +22,10 @@ from mlcore.errors import UserError
 Migration = tuple[str, str]
 Table = type[Model]
 
-# These are made again: by migrating, by indexing, and by the workers.
+# These are made again, by migrating, by indexing and by the workers. Nothing grants a permission.
 _LEFT_OUT = (
-    *("contenttypes_", "auth_permission", "auth_group_permissions", "auth_user_user_permissions"),
+    *("django_content_type", "auth_permission"),
+    *("auth_group_permissions", "auth_user_user_permissions"),
     *("annotator_mention", "annotator_typecount", "annotator_worker"),
 )
 _AT_ONCE = 200
@@ -52,7 +53,7 @@ def tables_after(migrations: Sequence[Migration]) -> list[Table]:
     if not set(migrations) <= loader.graph.nodes.keys():
         raise UserError("This data is from a newer Glossator. Upgrade first.")
     models = loader.project_state(list(migrations)).apps.get_models(include_auto_created=True)
-    return [model for model in models if not name_of(model).startswith(_LEFT_OUT)]
+    return [model for model in models if name_of(model) not in _LEFT_OUT]
 
 
 def migrate_to(migrations: Sequence[Migration]) -> None:

@@ -34,12 +34,17 @@ ITEMS = (
 REPORT = "addEventListener('securitypolicyviolation', (e) => refused(e.effectiveDirective))"
 
 
+def watched(page):
+    found = []
+    page.expose_function("refused", lambda directive: found.append((directive, page.url)))
+    page.add_init_script(REPORT)
+    return found
+
+
 @pytest.fixture
 def refusals(site, page):
     """Also, every request must go to the site."""
-    found, elsewhere = [], []
-    page.expose_function("refused", lambda directive: found.append((directive, page.url)))
-    page.add_init_script(REPORT)
+    found, elsewhere = watched(page), []
     page.on("request", lambda one: one.url.startswith(site.url) or elsewhere.append(one.url))
     yield found
     assert found == [] and elsewhere == []
@@ -58,7 +63,9 @@ def visit(page, url, *places):
     shows(page, *places)
 
 
-def test_the_policy_stops_inline_scripts_and_styles(site, page, refusals):
+def test_the_policy_stops_inline_scripts_and_styles(site, browser):
+    page = browser.new_page()
+    refusals = watched(page)
     page.goto(site.url)
     page.evaluate("""() => {
       document.body.append(Object.assign(document.createElement("script"), { text: "ran = 1" }));
@@ -67,7 +74,7 @@ def test_the_policy_stops_inline_scripts_and_styles(site, page, refusals):
     wait_for(lambda: page.evaluate("0") or len(refusals) == 2, seconds=15)
     assert page.evaluate("[window.ran, document.body.checkVisibility()]") == [None, True]
     assert sorted(directive for directive, _ in refusals) == ["script-src-elem", "style-src-attr"]
-    refusals.clear()
+    page.close()
 
 
 def test_markup_is_text_in_the_editor_and_on_every_page(site, page, refusals):
