@@ -25,8 +25,12 @@ class Channel(virtual.Channel):
 
     def _put(self, queue: str, message: dict[str, Any], **kwargs: Any) -> None:
         draft = self._folder(queue) / f"{time.time_ns()}-{uuid.uuid4()}.draft"
-        draft.write_text(dumps(message))
-        draft.rename(draft.with_suffix(".json"))
+        try:
+            draft.write_text(dumps(message))
+            draft.rename(draft.with_suffix(".json"))
+        finally:
+            # A full disk leaves an empty one.
+            draft.unlink(missing_ok=True)
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         for path in self._messages(queue):

@@ -3,12 +3,15 @@
 import logging
 import threading
 import time
+from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
-from django.db import InterfaceError, OperationalError
+from django.db import connection
 
 from annotator.models import Job
-from annotator.services import jobs, transfers
+from annotator.services import jobs, outages, transfers
 from mlcore.errors import UserError
 from mlcore.formats import BadFilesError
 from mlcore.progress import Pace
@@ -19,6 +22,8 @@ _REPORT_SECONDS = 0.5
 logger = logging.getLogger(__name__)
 stopping = threading.Event()
 _running: set[Job] = set()
+# What the database could not take. Each heartbeat offers it again.
+_unrecorded: deque[Callable[[], None]] = deque()
 
 
 class _WorkerStoppingError(Exception):
@@ -26,38 +31,34 @@ class _WorkerStoppingError(Exception):
 
 
 def run(job_id: int) -> None:
-    job = jobs.claim(job_id)
+    try:
+        job = jobs.claim(job_id)
+    except outages.DATABASE_FAILURES as error:
+        logger.warning("Job %s could not be claimed, and will be tried again: %s", job_id, error)
+        _unrecorded.append(partial(jobs.send_again, job_id))
+        return
     if job is None:
         return
-    reported, pace = time.monotonic(), Pace()
-
-    def progress(fraction: float, stage: str) -> None:
-        nonlocal reported
-        job.progress, job.stage = fraction, stage
-        if stopping.is_set():
-            raise _WorkerStoppingError
-        if time.monotonic() - reported > _REPORT_SECONDS:
-            job.seconds_left = pace.seconds_left(time.monotonic(), fraction)
-            jobs.report(job)
-            reported = time.monotonic()
-
     _running.add(job)
     try:
-        HANDLERS[Job.Kind(job.kind)](job, progress)
+        HANDLERS[Job.Kind(job.kind)](job, _Progress(job))
     except jobs.JobLostError:
         logger.info("The %s was cancelled or handed on.", job)
     except _WorkerStoppingError:
-        jobs.release(job)
-    except (OperationalError, InterfaceError):
-        logger.exception("The database failed during the %s. The sweeper will retry it.", job)
+        _record(partial(jobs.release, job))
+    except outages.DATABASE_FAILURES:
+        logger.exception("The database failed during the %s, which will be tried again.", job)
+        _unrecorded.append(partial(jobs.try_again, job, outages.CAUSE))
     except BadFilesError as error:
         remarks = [str(problem) for problem in error.problems[: transfers.MOST_SHOWN]]
-        jobs.fail(job, "Nothing was imported, because of these problems.", {"remarks": remarks})
+        message = "Nothing was imported, because of these problems."
+        _record(partial(jobs.fail, job, message, {"remarks": remarks}))
     except (UserError, OSError) as error:
-        jobs.fail(job, str(error))
+        _record(partial(jobs.fail, job, str(error)))
     except Exception as error:
         logger.exception("The %s failed.", job)
-        jobs.fail(job, f"An unexpected {type(error).__name__} occurred. The log has the details.")
+        message = f"An unexpected {type(error).__name__} occurred. The log has the details."
+        _record(partial(jobs.fail, job, message))
     finally:
         _running.discard(job)
 
@@ -67,3 +68,41 @@ def keep_alive() -> None:
     for job in list(_running):
         with suppress(jobs.JobLostError):
             jobs.report(job)
+    while _unrecorded:
+        _unrecorded[0]()
+        _unrecorded.popleft()
+
+
+class _Progress:
+    def __init__(self, job: Job) -> None:
+        self.job, self.pace, self.reported, self.cut_off = job, Pace(), time.monotonic(), False
+
+    def __call__(self, fraction: float, stage: str) -> None:
+        self.job.progress, self.job.stage = fraction, stage
+        if stopping.is_set():
+            raise _WorkerStoppingError
+        if time.monotonic() - self.reported > _REPORT_SECONDS:
+            self.job.seconds_left = self.pace.seconds_left(time.monotonic(), fraction)
+            self._report()
+            self.reported = time.monotonic()
+
+    def _report(self) -> None:
+        """A restart of the database must not cost hours of training."""
+        try:
+            jobs.report(self.job)
+            self.cut_off = False
+        except outages.DATABASE_FAILURES as error:
+            if connection.in_atomic_block:
+                raise
+            if not self.cut_off:
+                logger.warning("The %s goes on without the database: %s", self.job, error)
+            self.cut_off = True
+            connection.close_if_unusable_or_obsolete()
+
+
+def _record(ending: Callable[[], None]) -> None:
+    try:
+        ending()
+    except outages.DATABASE_FAILURES as error:
+        logger.warning("The end of a job will be recorded later: %s", error)
+        _unrecorded.append(ending)

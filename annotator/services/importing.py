@@ -166,8 +166,8 @@ def same_annotations(first: Iterable[Entry], second: Iterable[Entry]) -> bool:
 
 
 def _add_texts(project: Project, batch: Batch, report: ImportReport) -> dict[Key, int]:
-    # The lock is the one that an annotator's save takes.
-    locked = project.documents.select_for_update(no_key=True)
+    # The lock is the one that an annotator's save takes. All who take many do so in this order.
+    locked = project.documents.select_for_update(no_key=True).order_by("pk")
     ids = ids_among(locked, batch)
     _add_metadata({pk: batch[key] for key, pk in ids.items() if batch[key].meta}, report)
     rows = [

@@ -6,9 +6,11 @@ A write only marks its row as stale. A search takes in a few such rows first, an
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Count, Exists, F, OuterRef, QuerySet
+from django.db.models.functions import Length
 
 from annotator.models import AnnotationSet, Document, Job, Mention, Project, TypeCount
 from annotator.services import jobs, turns, word_index
@@ -17,6 +19,7 @@ from mlcore.links import declared_role
 from mlcore.schema import Schema
 
 AT_ONCE = 100
+_CHARACTERS_AT_ONCE = 1_000_000
 _MANY = slice(AT_ONCE, AT_ONCE + 1)
 _COLUMNS = (
     *("annotation_set_id", "project_id", "document_id", "annotator_id"),
@@ -31,9 +34,9 @@ def mark_stale(document: Document) -> None:
 
 def catch_up(project: Project) -> bool:
     """For a page. Gives whether the index is now whole; if not, a job is on it."""
-    if _is_behind(project):
+    if is_behind(project):
         take_some(project)
-    if behind := _is_behind(project):
+    if behind := is_behind(project):
         request(project)
     return not behind
 
@@ -65,12 +68,14 @@ def take_all(project: Project, progress: jobs.Progress, most_rounds: int = 10**9
 @transaction.atomic
 def take_some(project: Project) -> int:
     """Gives how many rows it took. Those that someone is writing are left for later."""
-    texts = list(_stale_texts(project).select_for_update(skip_locked=True, no_key=True)[:AT_ONCE])
+    unread = _stale_texts(project).select_for_update(skip_locked=True, no_key=True)
+    texts = list(unread.filter(pk__in=_one_turn(unread, "text")))
     word_index.add(texts)
     Document.objects.filter(pk__in=[text.pk for text in texts]).update(indexed=True)
 
     stale = _stale_sets(project).annotate(removed_at=F("document__removed_at"))
-    sets = list(stale.select_for_update(of=["self"], skip_locked=True, no_key=True)[:AT_ONCE])
+    stale = stale.select_for_update(of=["self"], skip_locked=True, no_key=True)
+    sets = list(stale.filter(pk__in=_one_turn(stale, "entries_json")))
     ids = [one.pk for one in sets]
     changes = _take_out(Mention.objects.filter(annotation_set__in=ids))
     rows = [
@@ -100,8 +105,18 @@ def start_again() -> None:
     AnnotationSet.objects.update(indexed=False)
 
 
-def _is_behind(project: Project) -> bool:
+def is_behind(project: Project) -> bool:
     return _stale_texts(project).exists() or _stale_sets(project).exists()
+
+
+def _one_turn(rows: QuerySet[Any], field: str) -> list[int]:
+    """The first rows, and fewer where they are long, since on SQLite every save waits for them."""
+    ids, room = [], _CHARACTERS_AT_ONCE
+    for pk, size in rows.values_list("pk", Length(field))[:AT_ONCE]:
+        ids.append(pk)
+        if (room := room - size) <= 0:
+            break
+    return ids
 
 
 def _stale_texts(project: Project) -> QuerySet[Document]:

@@ -7,10 +7,11 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
@@ -58,13 +59,24 @@ def enqueue(
     key: str = "",
 ) -> Job:
     """Queue a job, or give the open one that has the same `key`."""
-    job, created = Job.objects.filter(state__in=Job.OPEN_STATES).get_or_create(
+    find_or_add = partial(
+        Job.objects.filter(state__in=Job.OPEN_STATES).get_or_create,
         key=key or uuid.uuid4().hex,
         defaults={"project": project, "kind": kind, "parameters": parameters, "created_by": user},
     )
+    try:
+        job, created = find_or_add()
+    except IntegrityError:
+        # The job that took the key first has ended before it could be read.
+        job, created = find_or_add()
     if created:
-        transaction.on_commit(lambda: broker.wake(_queue_of(job), job.pk))
+        transaction.on_commit(lambda: _send(job), robust=True)
     return job
+
+
+def send_again(job_id: int) -> None:
+    """Have the next sweep send a job whose message is known to be lost."""
+    Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(heard_at=timezone.now() - SILENCE)
 
 
 def cancel(job: Job) -> None:
@@ -123,6 +135,14 @@ def release(job: Job) -> None:
     _held(job).update(state=Job.State.QUEUED, heard_at=timezone.now() - SILENCE)
 
 
+def try_again(job: Job, cause: str) -> None:
+    """For a failure that may pass."""
+    if job.attempt < MAX_ATTEMPTS:
+        release(job)
+    else:
+        fail(job, f"It was tried {job.attempt} times. {cause}")
+
+
 def sweep() -> None:
     """End the jobs that cannot finish, and send again those that may have been lost."""
     now = timezone.now()
@@ -161,6 +181,11 @@ def announce_worker(name: str, queues: list[str]) -> None:
 
 def retire_worker(name: str) -> None:
     Worker.objects.filter(name=name).delete()
+
+
+def _send(job: Job) -> None:
+    if not broker.wake(_queue_of(job), job.pk):
+        send_again(job.pk)
 
 
 def _storable(value: Any) -> Any:

@@ -1,13 +1,15 @@
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import OperationalError
 from django.utils import timezone
 
 from annotator.models import Job, ModelVersion
-from annotator.services import housekeeping, jobs, training
+from annotator.services import broker, housekeeping, jobs, training
 from workers import runner
 
 
@@ -56,6 +58,52 @@ def test_a_job_that_keeps_killing_its_worker_fails_with_a_reason(job):
         jobs.sweep()
     job.refresh_from_db()
     assert job.state == "failed" and "3 attempts" in job.error
+
+
+def test_a_job_that_the_database_keeps_failing_ends_with_that_reason(job, monkeypatch):
+    def refused(job, progress):
+        raise OperationalError("disk full")
+
+    monkeypatch.setitem(runner.HANDLERS, Job.Kind.EXPORT, refused)
+    states = []
+    for _ in range(jobs.MAX_ATTEMPTS):
+        runner.run(job.pk)
+        runner.keep_alive()
+        states.append(state_of(job))
+    assert states == ["queued", "queued", "failed"]
+    assert "3 times. The database" in Job.objects.get(pk=job.pk).error
+
+
+def test_a_job_that_could_not_be_claimed_is_sent_again_by_the_next_sweep(job, monkeypatch):
+    def refused(job_id):
+        raise OperationalError("the database system is starting up")
+
+    sent = []
+    monkeypatch.setattr(jobs, "claim", refused)
+    monkeypatch.setattr(broker, "wake", lambda queue, job_id: sent.append(job_id))
+    jobs.announce_worker("one", ["transfer"])
+    runner.run(job.pk)
+    runner.keep_alive()
+    jobs.sweep()
+    assert sent == [job.pk]
+
+
+def test_a_broker_that_failed_is_left_alone_for_a_while(monkeypatch):
+    now, tries = 0, []
+
+    def send_task(*arguments, **options):
+        tries.append(now)
+        if now < 60:
+            raise TimeoutError
+
+    monkeypatch.setattr(broker, "_next_try", None)
+    monkeypatch.setattr(broker, "time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr(broker.celery_app(), "send_task", send_task)
+    answers = []
+    for moment in (0, 1, 30, 31, 60, 61):
+        now = moment
+        answers.append(broker.wake("suggest", 1))
+    assert tries == [0, 30, 60, 61] and answers == [False] * 4 + [True] * 2
 
 
 def test_a_job_past_its_deadline_or_cancelled_stops_at_its_next_report(project, job):
