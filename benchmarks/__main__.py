@@ -6,6 +6,7 @@ from argparse import ArgumentParser
 
 from benchmarks.editor import command as editor
 from benchmarks.effort import command as effort
+from benchmarks.load import command as load
 from benchmarks.models import command as models
 from benchmarks.papers import command as papers
 from benchmarks.scale import command as scale
@@ -14,6 +15,7 @@ from mlcore.errors import UserError
 BENCHMARKS = {
     "editor": editor,
     "effort": effort,
+    "load": load,
     "models": models,
     "papers": papers,
     "scale": scale,
