@@ -61,13 +61,24 @@ def run_in_child(
     raise UserError(f"{title} crashed with exit code {child.exitcode}. The log has the details.")
 
 
+def when_parent_ends(action: Callable[[], None]) -> None:
+    """For a child that multiprocessing started, since a killed parent cannot stop it."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            action()
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def _run(
     pipe: Connection, function: str, arguments: Mapping[str, Any], callbacks: list[str]
 ) -> None:
     # A group of its own lets one signal reach whatever it starts.
     os.setsid()
     os.nice(10)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    when_parent_ends(partial(os.killpg, os.getpid(), signal.SIGKILL))
     sending = threading.Lock()
 
     def send(name: str, *news: object) -> None:
@@ -79,9 +90,3 @@ def _run(
         send("result", run(**arguments, **{name: partial(send, name) for name in callbacks}))
     except (UserError, OSError) as error:
         send("error", str(error))
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os.killpg(os.getpid(), signal.SIGKILL)

@@ -1,6 +1,7 @@
 """SIGKILL, of a worker in the middle of a job and of the web server."""
 
 import signal
+from itertools import filterfalse
 
 from tests.services.faults.lab import (
     NEW_DOCUMENTS,
@@ -86,3 +87,16 @@ def test_every_edit_that_a_killed_web_server_acknowledged_is_there_once(lab):
             process.kill()
         wait_for(lambda: failures)
     assert discrepancies(annotators) == []
+
+
+def test_a_web_server_whose_main_process_is_killed_leaves_nothing_behind(sqlite_lab):
+    annotator = sqlite_lab.add_project(documents=1).annotator()
+    main, *workers = sqlite_lab.site.children()
+    with saving([annotator]):
+        main.kill()
+        try:
+            wait_for(lambda: all(map(is_gone, workers)))
+        finally:
+            for worker in filterfalse(is_gone, workers):
+                worker.kill()
+    assert workers and annotator.discrepancies() == []
