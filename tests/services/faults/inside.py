@@ -40,7 +40,7 @@ def add_project(unannotated, model, settings):
 
 def jobs_of(project, kind):
     found = Job.objects.filter(project=project, kind=kind).order_by("pk")
-    return list(found.values("id", "state", "attempt", "error", "result", "heard_at"))
+    return list(found.values("id", "state", "attempt", "error", "result", "created_at", "heard_at"))
 
 
 def fall_silent(project, kind, **conditions):

@@ -84,6 +84,7 @@ class Lab:
 
     def __init__(self, folder, model, postgres=None, redis=None):
         self.site, self.model = Site(folder, GLOSSATOR_SPACY_MODEL="blank:en"), model
+        self.site.environment["GLOSSATOR_DEVICE"] = "cpu"
         self.postgres, self.redis, self.inside = postgres, redis, None
         if postgres:
             self.site.environment |= {"DATABASE_URL": postgres.url, "CELERY_BROKER_URL": redis.url}

@@ -100,3 +100,14 @@ def test_a_web_server_whose_main_process_is_killed_leaves_nothing_behind(sqlite_
             for worker in filterfalse(is_gone, workers):
                 worker.kill()
     assert workers and annotator.discrepancies() == []
+
+
+def test_reading_back_notices_an_edit_that_is_repeated_or_lost(sqlite_lab):
+    annotator = sqlite_lab.add_project(documents=1).annotator()
+    annotator.save()
+    annotator.save()
+    (spans,) = annotator.acknowledged.values()
+    last = spans.pop()
+    assert "2 revisions for 1 edits" in annotator.discrepancies()[0]
+    spans.append(last | {"id": "never-sent"})
+    assert "lost never-sent" in annotator.discrepancies()[0]

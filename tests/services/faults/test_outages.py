@@ -12,9 +12,6 @@ from tests.services.faults.lab import (
 )
 from tests.site import wait_for
 
-# Sooner than the sweep would send a job that had merely been silent.
-BEFORE_THE_SILENCE_ENDS = 55
-
 
 @pytest.mark.parametrize("fault", ["stop", "freeze"])
 def test_annotating_goes_on_without_redis_and_jobs_resume(postgres_lab, fault):
@@ -26,10 +23,11 @@ def test_annotating_goes_on_without_redis_and_jobs_resume(postgres_lab, fault):
         annotator.finish()
         assert annotator.suggestions()["state"] == "waiting"
     project.export()
-    assert [job["state"] for job in project.jobs("export")] == ["queued"]
+    (job,) = project.jobs("export")
+    # It counts as silent already, so the next sweep sends it.
+    assert job["state"] == "queued" and job["heard_at"] < job["created_at"]
 
     postgres_lab.redis.start()
-    wait_for(lambda: project.jobs("export")[0]["attempt"], BEFORE_THE_SILENCE_ENDS)
     assert project.outcomes("export") == [("done", 1)]
     assert all(settled_suggestions(annotator)["items"] for annotator in annotators)
     assert discrepancies(annotators) == []
@@ -79,6 +77,5 @@ def test_an_import_that_postgres_cut_off_is_completed_when_it_is_back(postgres_l
     wait_for(lambda: lab.worker.has_logged("will be tried again"), PATIENCE)
 
     lab.postgres.start()
-    wait_for(lambda: project.jobs("import")[0]["attempt"] == 2, BEFORE_THE_SILENCE_ENDS)
     assert project.outcomes("import") == [("done", 2)]
     assert project.call("documents", "sets", status="gold") == [1] * 616
