@@ -1,99 +1,152 @@
-"""A document with one person's annotations: fetching, editing, finishing and skipping."""
+"""The document list, what is done to many documents at once, and the deleted ones."""
 
-import re
-from typing import Annotated, cast
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any, Literal
 
 import msgspec
-from django.contrib.auth.models import User
-from rest_framework.decorators import api_view
-from rest_framework.request import Request
-from rest_framework.response import Response
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
-from annotator.api import states
-from annotator.api.editing import EditBatch, Finish, conflict, saved
-from annotator.api.protocol import body_of
-from annotator.models import Comment, Document
-from annotator.services import access, annotating, comments, queue, revisions, suggesting
+from annotator.api import jobs
+from annotator.api.endpoints import endpoint
+from annotator.api.paging import Page, Paging, each, page_of
+from annotator.api.protocol import Id, Input, Short
+from annotator.models import Document, Job, Role
+from annotator.services import bulk, document_lists, projects, queue, removal
 from annotator.services.access import Member
-from mlcore.annotations import Fragment
-from mlcore.edits import ConflictError
+from mlcore.errors import UserError
+
+Standing = Literal["new", "started", "review", "gold", "mine"]
+Action = Annotated[str, msgspec.Meta(extra_json_schema={"enum": list(bulk.ACTIONS)})]
 
 
-class Words(msgspec.Struct, forbid_unknown_fields=True):
-    text: str = ""
-    place: Fragment | None = None
+class Filter(Input):
+    """`mine` are those that you hold. `name` is a part of theirs, in any letter case."""
+
+    status: Standing | None = None
+    name: Short = ""
 
 
-class Resolution(msgspec.Struct, forbid_unknown_fields=True):
-    comment: Annotated[int, msgspec.Meta(ge=0, le=2**62)]
-    answer: str = ""
+class ListQuery(Paging):
+    status: Standing | None = None
+    name: Short = ""
 
 
-@api_view(["GET"])
-def fetch(request: Request, document_id: int) -> Response:
-    return Response(states.to_annotate(*_open(request, document_id), ahead="ahead" in request.GET))
+class BulkOrder(Input):
+    """On the `documents` with these ids, or on all that fit the `filter`.
+
+    `people` are the usernames to `assign` to, and `comment` goes with `send_back`.
+    """
+
+    action: Action
+    documents: list[Id] | None = None
+    filter: Filter | None = None
+    people: list[Short] = []
+    comment: str = ""
 
 
-@api_view(["GET"])
-def suggestions(request: Request, document_id: int) -> Response:
-    member, document = _open(request, document_id)
-    work, model = annotating.work_on(member, document), request.GET.get("model", "")
-    known = int(model) if re.fullmatch(r"[0-9]{1,9}", model) else None
-    ask = "ahead" not in request.GET and not document.removed_at
-    return Response(suggesting.suggestions_for(document, work, known=known, ask=ask))
+class Turn(msgspec.Struct):
+    user: str
+    state: str
 
 
-@api_view(["POST"])
-def edits(request: Request, document_id: int) -> Response:
-    member, document = _open(request, document_id)
-    body = body_of(request, EditBatch)
-    try:
-        own, stale = annotating.save_edits(
-            member, document, body.batch, body.base_revision, body.operations
-        )
-    except ConflictError as error:
-        return conflict(annotating.work_on(member, document).own, error, error.ids)
-    return saved(document, own, stale)
+class Listed(msgspec.Struct):
+    """An annotator gets only their own turn, and no count of `differences` between people."""
+
+    id: int
+    name: str
+    status: Document.Status
+    excerpt: str
+    meta: dict[str, Any]
+    turns: list[Turn]
+    differences: int | None
 
 
-@api_view(["POST"])
-def finish(request: Request, document_id: int) -> Response:
-    member, document = _open(request, document_id)
-    body = body_of(request, Finish)
-    try:
-        work = annotating.finish(member, document, body.revision, replace_gold=body.replace_gold)
-    except revisions.StaleRevisionError as error:
-        return conflict(annotating.work_on(member, document).own, error, [])
-    return _going_on(member, document, annotating.notice(member, document, work))
+class Deleted(msgspec.Struct):
+    id: int
+    name: str
+    deleted_at: datetime | None
 
 
-@api_view(["POST"])
-def skip(request: Request, document_id: int) -> Response:
-    member, document = _open(request, document_id)
-    annotating.skip(member, document, body_of(request, Words).text)
-    return _going_on(member, document, "")
+class Outcome(msgspec.Struct):
+    """What was done or, for many documents, the `job` that will do it."""
+
+    summary: str
+    job: jobs.JobState | None
 
 
-@api_view(["POST"])
-def ask(request: Request, document_id: int) -> Response:
-    member, document = _open(request, document_id)
-    body = body_of(request, Words)
-    comments.add(member, document, Comment.Kind.QUESTION, body.text, body.place)
-    return Response({}, 201)
+class Taken(msgspec.Struct):
+    """Null when nothing is left for you."""
+
+    document: int | None
 
 
-@api_view(["POST"])
-def resolve(request: Request, document_id: int) -> Response:
-    member, _ = _open(request, document_id)
-    body = body_of(request, Resolution)
-    comments.resolve(member, body.comment, body.answer)
-    return Response({})
+@endpoint(Role.ANNOTATOR)
+def listing(request: HttpRequest, member: Member, query: ListQuery) -> Page[Listed]:
+    """A project's documents, oldest first.
+
+    The status `mine` gives those that you hold. `name` is a part of theirs, in any letter case.
+    """
+    return page_of_documents(request, member, query, _fitting(member, query))
 
 
-def _open(request: Request, document_id: int) -> tuple[Member, Document]:
-    return access.document_for(cast(User, request.user), document_id)
+@endpoint(Role.ANNOTATOR)
+def take_next(member: Member) -> Taken:
+    """Take the next document to annotate.
+
+    It is yours until you finish, skip or abandon it.
+    """
+    return Taken(queue.take_next(member))
 
 
-def _going_on(member: Member, document: Document, notice: str) -> Response:
-    following = queue.take_next(member, after=document.pk)
-    return Response({"status": document.status, "notice": notice, "next_to_do": following})
+@endpoint(Role.REVIEWER)
+def act(member: Member, body: BulkOrder) -> Outcome:
+    """Do one thing to many documents.
+
+    `delete`, `restore` and `settle` need the admin role. `restore` takes ids and no filter.
+    """
+    if body.action not in bulk.ACTIONS:
+        raise UserError(f"The actions are: {', '.join(bulk.ACTIONS)}.")
+    if (body.documents is None) == (body.filter is None):
+        raise UserError("Send either documents or a filter.")
+    if body.filter and body.action == "restore":
+        raise UserError("A filter finds no deleted documents. Send their ids.")
+    everyone = projects.people_in(member.project)
+    people = [projects.user_among(everyone, one, "is not a member").pk for one in set(body.people)]
+    found = _fitting(member, body.filter).values_list("pk", flat=True) if body.filter else ()
+    if not (ids := body.documents or list(found)):
+        raise UserError("That is no document at all.")
+    return carried_out(member, body.action, ids, people, body.comment)
+
+
+@endpoint(Role.ADMIN)
+def deleted(request: HttpRequest, member: Member, query: Paging) -> Page[Deleted]:
+    """The deleted documents that can still be restored."""
+    rows = removal.deleted_documents(member.project).values_list("pk", "name", "removed_at")
+    return page_of(request, query, rows, each(lambda row: Deleted(*row)))
+
+
+def page_of_documents(
+    request: HttpRequest, member: Member, query: Paging, documents: QuerySet[Document]
+) -> Page[Listed]:
+    def listed(one: Any) -> Listed:
+        turns = [Turn(turn.user.username, turn.state) for turn in one.turns]
+        differences = one.differences if member.can_review and one.opinions > 1 else None
+        return Listed(one.pk, one.name, one.status, one.excerpt, one.meta, turns, differences)
+
+    ids = documents.values_list("pk", flat=True)
+    return page_of(request, query, ids, lambda some: map(listed, document_lists.rows(member, some)))
+
+
+def carried_out(
+    member: Member, action: str, ids: Sequence[int], people: Sequence[int] = (), comment: str = ""
+) -> Outcome:
+    summary = bulk.request(member, action, ids, people, comment)
+    own = member.project.jobs.filter(kind=Job.Kind.BULK, created_by=member.user)
+    queued = len(ids) > bulk.AT_ONCE
+    return Outcome(summary, jobs.state_of(own.latest("pk")) if queued else None)
+
+
+def _fitting(member: Member, wanted: Filter | ListQuery) -> QuerySet[Document]:
+    return document_lists.filtered(member, wanted.status or "", wanted.name)

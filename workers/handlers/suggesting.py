@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+import msgspec
+
 from annotator.models import AnnotationSet, Document, Job, ModelVersion, SuggestionSet
 from annotator.models.documents import decode_entries
 from annotator.services import jobs, suggesting
 from mlcore import documents as plain
+from mlcore.annotations import Item
 from mlcore.edits import items_of
 from mlcore.own_links import OwnLinks, Standing
 from workers.loaded_models import model_of
@@ -29,8 +32,19 @@ def own_links(own: AnnotationSet, version: ModelVersion) -> OwnLinks:
     return standing.offer(links, hints, version.number, schema)
 
 
+def items_in(texts: Sequence[str], version: ModelVersion) -> list[tuple[Item, ...]]:
+    """What the version finds in texts that are in no project."""
+    documents = [plain.Document("", text) for text in texts]
+    return list(model_of(version).annotate(documents, version.project.schema.in_use()))
+
+
 def _suggest(job: Job, progress: jobs.Progress) -> None:
     version = ModelVersion.objects.get(pk=job.parameters["version"])
+    if "texts" in job.parameters:
+        found = items_in(job.parameters["texts"], version)
+        with jobs.finishing(job) as result:
+            result.update(items=msgspec.to_builtins(found))
+        return
     if "work" in job.parameters:
         own = AnnotationSet.objects.get(pk=job.parameters["work"])
         links = own_links(own, version)

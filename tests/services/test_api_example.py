@@ -1,0 +1,45 @@
+"""The script in docs/api.md, as it stands there, against a real site with real workers."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import requests
+
+from tests.site import ADMIN, PASSWORD, ROOT
+
+
+def new_token(site):
+    with requests.Session() as browser:
+        for page, fields in (
+            ("login", {"username": ADMIN, "password": PASSWORD}),
+            ("tokens", {"name": "The example"}),
+        ):
+            browser.get(url := f"{site.url}/{page}/")
+            answer = browser.post(
+                url, fields, headers={"X-CSRFToken": browser.cookies["csrftoken"]}
+            )
+    return re.search(r"glossator_[0-9a-f]{64}", answer.text)[0]
+
+
+def test_the_docs_example_imports_trains_annotates_and_exports(site, tmp_path):
+    (script,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
+    (corpus := tmp_path / "corpus").mkdir()
+    for path in sorted((ROOT / "annotator/demo/labelled").iterdir())[-24:]:
+        shutil.copy(path, corpus)
+    done = subprocess.run(
+        [sys.executable, "-c", script, corpus],
+        env=os.environ | {"GLOSSATOR_URL": site.url, "GLOSSATOR_TOKEN": new_token(site)},
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"^Material: .*nanorods", done.stdout, re.MULTILINE), done.stdout
+    exported = map(json.loads, (tmp_path / "gold.jsonl").read_text().splitlines())
+    texts = {path.stem: path.read_text() for path in corpus.glob("*.txt")}
+    assert {one["name"]: one["text"] for one in exported} == texts
