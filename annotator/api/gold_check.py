@@ -57,4 +57,5 @@ def _shown(some: list[Doubt]) -> Iterator[Mistake]:
     for one in some:
         document = documents[one.document_id]
         fields = asdict(dispute(document.pk, document.name, document.text, one.match))
-        yield Mistake(**fields | {"confidence": one.confidence}, id=one.pk, dismissed=one.dismissed)
+        fields["confidence"] = one.confidence
+        yield Mistake(**fields, id=one.pk, dismissed=one.dismissed)

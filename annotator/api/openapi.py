@@ -41,7 +41,7 @@ class EndpointSchema(AutoSchema):
     def get_summary(self) -> str:
         return (inspect.getdoc(self._endpoint.run) or "").partition("\n")[0].removesuffix(".")
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         needs = self._endpoint.needs
         rest = (inspect.getdoc(self._endpoint.run) or "").partition("\n")[2]
         return "\n\n".join(filter(None, [rest.strip(), needs and f"Least role: **{needs}**."]))

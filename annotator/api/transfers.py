@@ -54,7 +54,7 @@ class Selection(Input):
     """
 
     member: Short | None = None
-    status: Literal["new", "started", "gold", "done"] | None = None
+    status: Literal["new", "started", "review", "gold", "done"] | None = None
     folder: Short = ""
     with_unannotated: bool = False
 

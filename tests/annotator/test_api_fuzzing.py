@@ -17,11 +17,16 @@ from annotator.api import openapi
 from annotator.services import jobs, raw_texts
 from tests.annotator.api_scene import Script, set_scene
 
-EXAMPLES = int(os.environ.get("GLOSSATOR_FUZZ_EXAMPLES") or 6)
+EXAMPLES = int(os.environ.get("GLOSSATOR_FUZZ_EXAMPLES") or 8)
 
 
 @pytest.fixture
-def open_connection():
+def ids(project, documents, annotator, teammate, admin):
+    return vars(set_scene(project, documents, annotator, teammate, admin))
+
+
+@pytest.fixture
+def open_connection(ids):
     """As Django's test client does, since the test's transaction must outlast each request."""
     for signal in (signals.request_started, signals.request_finished):
         signal.disconnect(close_old_connections)
@@ -31,9 +36,8 @@ def open_connection():
 
 
 def test_no_request_that_fits_or_breaks_the_schema_makes_a_server_error(
-    project, documents, annotator, teammate, admin, open_connection, monkeypatch
+    ids, admin, open_connection, monkeypatch
 ):
-    ids = vars(set_scene(project, documents, annotator, teammate, admin))
     admin.user.is_superuser = True
     admin.user.save()
     headers = {"Authorization": f"Bearer {Script(admin).secret}"}
@@ -51,6 +55,8 @@ def test_no_request_that_fits_or_breaks_the_schema_makes_a_server_error(
             if lot < 4:
                 own = case.path_parameters
                 own.update({name: real[name] for name in own.keys() & real.keys()})
+                if "/schema/" in operation.path and "name" in (case.query or {}):
+                    case.query["name"] = "Task"
             with transaction.atomic():
                 answer = case.call(headers=headers)
                 transaction.set_rollback(True)

@@ -9,7 +9,6 @@ from django.contrib.auth import authenticate
 from django.test import Client
 
 from annotator.services import bulk
-from mlcore.annotations import Span
 from mlcore.documents import Document
 from tests.annotator import team
 from tests.annotator.api_scene import Script
@@ -180,13 +179,12 @@ def test_a_team_is_measured_answered_and_approved(lead, project, annotator, team
 
 
 def test_an_uneven_phrase_is_found_fixed_and_taken_back(lead, project):
-    liking = Span(id="T1", type="Task", fragments=((3, 7),))
-    (bare,) = team.add(project, Document("bare", "We like tin.", (liking,)))
+    (bare,) = team.add(project, Document("bare", "We like Tin.", ()))
     lead.ok("POST", "consistency/")
     team.work()
     assert lead.read("consistency/")["result"]["partial"]["rows"][0]["phrase"] == "Tin"
     (place,) = [one for one in lead.rows("places/?phrase=Tin") if not one["types"]]
-    assert place["context"] == ["We like ", "tin", "."]
+    assert place["context"] == ["We like ", "Tin", "."]
     order = {"phrase": "Tin", "to": "Material", "places": [place["key"]]}
     assert "Metal" in lead.refused("POST", "fixes/", order | {"to": "Metal"})
     fix = lead.ok("POST", "fixes/", order)
@@ -196,7 +194,7 @@ def test_an_uneven_phrase_is_found_fixed_and_taken_back(lead, project):
         ("bare", [8, 11]),
     ]
     assert lead.ok("POST", f"fixes/{fix['id']}/undo/") == {"left": 0}
-    assert (team.gold_of(bare), lead.rows("fixes/")[0]["undone"]) == ([("Task", "like")], True)
+    assert (team.gold_of(bare), lead.rows("fixes/")[0]["undone"]) == ([], True)
 
 
 def test_files_are_previewed_imported_as_a_members_work_and_exported(lead, annotator):

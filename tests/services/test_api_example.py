@@ -7,22 +7,16 @@ import shutil
 import subprocess
 import sys
 
-import requests
-
+from tests.services.http_user import HttpUser
 from tests.site import ADMIN, PASSWORD, ROOT
 
 
 def new_token(site):
-    with requests.Session() as browser:
-        for page, fields in (
-            ("login", {"username": ADMIN, "password": PASSWORD}),
-            ("tokens", {"name": "The example"}),
-        ):
-            browser.get(url := f"{site.url}/{page}/")
-            answer = browser.post(
-                url, fields, headers={"X-CSRFToken": browser.cookies["csrftoken"]}
-            )
-    return re.search(r"glossator_[0-9a-f]{64}", answer.text)[0]
+    with HttpUser(site) as user:
+        user.page("/login/")
+        user.submit("/login/", data={"username": ADMIN, "password": PASSWORD})
+        page = user.submit("/tokens/", data={"name": "The example"})
+    return re.search(r"glossator_[0-9a-f]{64}", page.text)[0]
 
 
 def test_the_docs_example_imports_trains_annotates_and_exports(site, tmp_path):
