@@ -40,9 +40,9 @@ class BulkOrder(Input):
     """
 
     action: Action
-    documents: list[Id] | None = None
+    documents: Annotated[list[Id], msgspec.Meta(max_length=100_000)] | None = None
     filter: Filter | None = None
-    people: list[Short] = []
+    people: Annotated[list[Short], msgspec.Meta(max_length=1000)] = []
     comment: str = ""
 
 

@@ -1,6 +1,6 @@
 """A document's past: its log, its sets at any revision, and corrections of its text."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 import msgspec
@@ -17,6 +17,13 @@ from mlcore.edits import Entry
 
 class Before(Input):
     before: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+
+    def __post_init__(self) -> None:
+        # PostgreSQL refuses some of the offsets that RFC 3339 allows.
+        try:
+            self.before = self.before and self.before.astimezone(UTC)
+        except OverflowError as error:
+            raise ValueError("`before` is out of range") from error
 
 
 class At(Input):

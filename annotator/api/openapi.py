@@ -114,6 +114,9 @@ def _described() -> tuple[dict[object, Json], Json]:
     schemas, components = msgspec.json.schema_components(
         shapes, ref_template="#/components/schemas/{name}"
     )
+    for component in components.values():
+        # msgspec gives an enumeration no type, and all of ours are of strings.
+        component.setdefault("type", "string")
     return dict(zip(shapes, schemas, strict=True)), components
 
 

@@ -48,7 +48,7 @@ class FixOrder(Input):
 
     phrase: Phrase
     to: str | None
-    places: list[Short]
+    places: Annotated[list[Short], msgspec.Meta(max_length=20_000)]
 
 
 class Label(msgspec.Struct):

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from annotator.api.endpoints import endpoint
 from annotator.api.jobs import JobState, state_of
 from annotator.api.protocol import File, Id, Input, Short, valid
-from annotator.forms.transfer import ImportForm, OutputForm, PasteForm, SelectionForm, UploadForm
+from annotator.forms.transfer import ImportForm, OutputForm, PasteForm, SelectionForm
 from annotator.models import Job, Role
 from annotator.services import exporting, lookups, projects, transfers
 from annotator.services.access import Member
@@ -19,7 +19,7 @@ from mlcore.errors import UserError
 
 class Upload(msgspec.Struct):
     files: list[File]
-    paths: str = ""
+    paths: list[str] = []
 
 
 class Pasted(Input):
@@ -82,11 +82,17 @@ class ExportPlan(msgspec.Struct):
 def upload(request: HttpRequest, member: Member) -> JobState:
     """Upload files or zips, and preview their import.
 
-    Nothing changes until the preview is run. `paths` may be a JSON list of each file's path, to
-    keep their folders. The job's result says what would arrive, and lists the `problems`.
+    Nothing changes until the preview is run. A file's name loses its folders, so to keep them
+    send one of `paths` for each file.
+
+    The job's result says what would arrive, and lists the `problems`.
     """
-    form = valid(UploadForm(request.POST, request.FILES))
-    return state_of(transfers.request_preview(member, form.named_files()))
+    files = request.FILES.getlist("files")
+    given = [path for path in request.POST.getlist("paths") if path]
+    paths = given or [str(file.name) for file in files]
+    if not files or len(paths) != len(files):
+        raise UserError("Send a multipart form with files, and with a path for each or for none.")
+    return state_of(transfers.request_preview(member, list(zip(paths, files, strict=True))))
 
 
 @endpoint(Role.ADMIN, 202)

@@ -35,6 +35,7 @@ def open_connection(ids):
         signal.connect(close_old_connections)
 
 
+@pytest.mark.filterwarnings("ignore:Duplicate name")
 def test_no_request_that_fits_or_breaks_the_schema_makes_a_server_error(
     ids, admin, open_connection, monkeypatch
 ):

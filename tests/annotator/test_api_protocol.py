@@ -57,7 +57,7 @@ def test_a_new_password_ends_its_owners_tokens_alone(annotator, admin):
     assert (status_with(theirs), status_with(other)) == (401, 200)
 
 
-def test_a_login_that_hashes_the_password_anew_ends_no_token(annotator, settings):
+def test_a_login_that_hashes_the_password_anew_ends_no_token(annotator):
     secret, old = Script(annotator).secret, make_password("tin", salt="short")
     User.objects.filter(pk=annotator.user.pk).update(password=old)
     assert Client().login(username="annotator", password="tin")

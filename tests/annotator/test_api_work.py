@@ -1,7 +1,6 @@
 """What the pages do, done by a script."""
 
 import io
-import json
 import zipfile
 
 import pytest
@@ -148,6 +147,8 @@ def test_history_leads_to_an_earlier_state_and_a_correction_moves_the_work(
     last, first = lead.rows(f"/documents/{zinc.pk}/history/")
     assert first["details"] == ["Added Material “melts”"]
     assert lead.rows(f"/documents/{zinc.pk}/history/?before={last['when']}") == [first]
+    assert lead.rows(f"/documents/{zinc.pk}/history/?before=2000-01-01T00:00:00-22:16") == []
+    lead.refused("GET", f"/documents/{zinc.pk}/history/?before=9999-12-31T23:00:00-05:00")
     own = f"/documents/{zinc.pk}/sets/{first['set']}/"
     assert lead.read(f"{own}?revision=1")["entries"] == [mark]
     lead.refused("POST", f"{own}restore/", {"revision": 3}, status=404)
@@ -198,7 +199,8 @@ def test_an_uneven_phrase_is_found_fixed_and_taken_back(lead, project):
 
 
 def test_files_are_previewed_imported_as_a_members_work_and_exported(lead, annotator):
-    paths = json.dumps(["soft/a.txt", "soft/a.ann"])
+    paths = ["soft/a.txt", "soft/a.ann"]
+    lead.refused("POST", "imports/", files={"files": LEAD, "paths": paths[:1]})
     preview = lead.ok("POST", "imports/", files={"files": LEAD, "paths": paths})
     run, order = f"imports/{preview['id']}/run/", {"becomes": "member", "member": "annotator"}
     assert "queued" in lead.refused("POST", run, order)
