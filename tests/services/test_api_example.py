@@ -7,11 +7,14 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+
 from tests.services.http_user import HttpUser
 from tests.site import ADMIN, PASSWORD, ROOT
 
 
-def new_token(site):
+@pytest.fixture(scope="module")
+def token(site):
     with HttpUser(site) as user:
         user.page("/login/")
         user.submit("/login/", data={"username": ADMIN, "password": PASSWORD})
@@ -19,14 +22,19 @@ def new_token(site):
     return re.search(r"glossator_[0-9a-f]{64}", page.text)[0]
 
 
-def test_the_docs_example_imports_trains_annotates_and_exports(site, tmp_path):
+def test_the_docs_example_imports_trains_annotates_and_exports(site, token, tmp_path):
     (script,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
     (corpus := tmp_path / "corpus").mkdir()
     for path in sorted((ROOT / "annotator/demo/labelled").iterdir())[-24:]:
         shutil.copy(path, corpus)
+    # With the script's own functions, take its model out as a zip and load that again.
+    script += """
+zipped = call("GET", project + "models/1/file/").content
+print(result_of(call("POST", project + "models/", files={"upload": zipped}).json())["summary"])
+"""
     done = subprocess.run(
         [sys.executable, "-c", script, corpus],
-        env=os.environ | {"GLOSSATOR_URL": site.url, "GLOSSATOR_TOKEN": new_token(site)},
+        env=os.environ | {"GLOSSATOR_URL": site.url, "GLOSSATOR_TOKEN": token},
         cwd=tmp_path,
         capture_output=True,
         text=True,
@@ -34,6 +42,7 @@ def test_the_docs_example_imports_trains_annotates_and_exports(site, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert re.search(r"^Material: .*nanorods", done.stdout, re.MULTILINE), done.stdout
+    assert "It is version 2 here." in done.stdout
     exported = map(json.loads, (tmp_path / "gold.jsonl").read_text().splitlines())
     texts = {path.stem: path.read_text() for path in corpus.glob("*.txt")}
     assert {one["name"]: one["text"] for one in exported} == texts
