@@ -5,3 +5,4 @@ urlpatterns = [
     path("", include("annotator.views.api_urls")),
     path("", include("annotator.views.urls")),
 ]
+handler500 = "webapp.failures.server_error"

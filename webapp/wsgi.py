@@ -9,6 +9,11 @@ from django.core.management import call_command
 from django.urls import reverse
 from filelock import FileLock
 
+from mlcore.background import when_parent_ends
+
+# Left alone, granian's worker would keep the port even after `serve` has stopped.
+when_parent_ends(lambda: os._exit(1))
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
 django.setup()
 

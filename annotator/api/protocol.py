@@ -13,7 +13,6 @@ from django.core.exceptions import (
     TooManyFilesSent,
 )
 from django.core.signals import got_request_exception
-from django.db import InterfaceError, OperationalError
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, RawPostDataException
 from django.http.multipartparser import MultiPartParserError
@@ -22,6 +21,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.services import outages
 from annotator.services.gold_changes import GoldChangedError
 from annotator.services.raw_texts import UnavailableError
 from annotator.services.training import BusyError
@@ -146,6 +146,6 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response:
     request = context["request"]._request
     got_request_exception.send(sender=None, request=request)
     logger.error("%s %r failed.", request.method, request.path, exc_info=error)
-    if isinstance(error, OperationalError | InterfaceError):
-        return failure(503, "unavailable", "The database cannot be used just now. Try again.")
+    if isinstance(error, outages.DATABASE_FAILURES):
+        return failure(503, "unavailable", f"{outages.CAUSE} Try again later.")
     return failure(500, "server_error", "Something went wrong. The server's log has the details.")
