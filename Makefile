@@ -10,7 +10,7 @@ install: .venv/installed
 
 test: .venv/installed-dev node_modules/.package-lock.json
 	if command -v npm >/dev/null; then npm run -s build && npm test; else echo "No npm: the editor's unit tests are skipped."; fi
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

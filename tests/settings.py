@@ -8,6 +8,7 @@ import tempfile
 _folder = os.environ["GLOSSATOR_DATA_DIR"] = tempfile.mkdtemp(prefix="glossator-tests-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 os.environ["DATABASE_URL"] = os.environ.get("GLOSSATOR_TEST_DATABASE_URL", "")
+os.environ |= {"GLOSSATOR_FILES": "", "GLOSSATOR_URL": ""}
 os.environ.pop("CELERY_BROKER_URL", None)
 
 from webapp.settings import *  # noqa: E402, F403

@@ -10,6 +10,8 @@ from django.core.files.uploadhandler import FileUploadHandler
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from annotator.api.protocol import plain_failure
+
 Handler = Callable[[HttpRequest], HttpResponse]
 
 
@@ -17,6 +19,9 @@ def refuse_oversized(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         length = request.META.get("CONTENT_LENGTH") or ""
         if length.isdecimal() and int(length) > settings.MAX_UPLOAD_BYTES:
+            if request.path.startswith("/api/"):
+                limit = settings.MAX_UPLOAD_BYTES >> 20
+                return plain_failure(413, "invalid", f"A request may hold {limit} MB at most.")
             return render(request, "400.html", status=413)
         return get_response(request)
 

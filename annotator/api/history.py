@@ -110,8 +110,8 @@ def restore(member: Member, document: Document, set_id: Id, body: Restoring) -> 
     """Bring a set back to a revision, as a new revision."""
     annotations, revision = lookups.set_at(member, document, set_id, body.revision)
     history.restore(member, document, set_id, revision)
-    annotations.refresh_from_db()
-    return _set(annotations)
+    sets = history.sets_for(member, document.latest())
+    return _set(sets.get(annotator=annotations.annotator, is_draft=annotations.is_draft))
 
 
 @endpoint(Role.ADMIN, 201)
@@ -122,6 +122,12 @@ def correct_text(member: Member, document: Document, body: Correction) -> Correc
     """
     new, flagged = corrections.correct(member, document, body.text)
     return Corrected(new.pk, flagged)
+
+
+@endpoint(Role.ADMIN, 201)
+def go_back(member: Member, document: Document) -> Corrected:
+    """Go back to this earlier text of a document, and to its annotations."""
+    return Corrected(history.go_back_to(member, document).pk, 0)
 
 
 def _change(one: history.Change) -> Change:

@@ -54,7 +54,7 @@ def approve_agreed(member: Member) -> documents.Outcome:
     ids = list(reviewing.in_full_agreement(member.project).values_list("pk", flat=True))
     if not ids:
         return documents.Outcome("No document in full agreement is waiting.", None)
-    return documents.carried_out(member, "approve", ids)
+    return documents.carried_out(member, "approve_agreed", ids)
 
 
 @endpoint(Role.REVIEWER)

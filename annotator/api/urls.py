@@ -38,6 +38,7 @@ document_patterns = [
     route("sets/<int:set_id>/", get=history.state),
     route("sets/<int:set_id>/restore/", post=history.restore),
     route("text/", post=history.correct_text),
+    route("text/restore/", post=history.go_back),
 ]
 
 project_patterns = [

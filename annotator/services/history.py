@@ -97,14 +97,17 @@ def restore(member: Member, document: Document, set_id: int, revision: int) -> N
 
 
 @transaction.atomic
-def go_back_to(member: Member, earlier: Document) -> None:
+def go_back_to(member: Member, earlier: Document) -> Document:
     """Undo corrections of the text. What was done since stays in the history."""
+    if not earlier.corrected_to:
+        raise UserError("This is the document's present text.")
     now = earlier.latest()
     if now.text != earlier.text:
         now, _ = corrections.correct(member, now, earlier.text)
     for annotations in sets_for(member, earlier):
         _restore(member, now, annotations, annotations.revision)
     now.comments.filter(kind=Comment.Kind.FLAG).update(resolved=True)
+    return now
 
 
 def _restore(member: Member, document: Document, old: AnnotationSet, revision: int) -> bool:

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.text import slugify
 
 from annotator.models import AnnotationSet, Document, Job, ModelVersion, Project
-from annotator.services import history, model_files, schemas
+from annotator.services import history, model_files, preannotating, schemas
 from annotator.services.access import Member
 
 _REVIEWERS = ("export", "bulk", "agreement", "consistency")
@@ -17,7 +17,7 @@ _ADMINS = (*_REVIEWERS, "preview", "import", "train", "preannotate", "load", "au
 def jobs_for(member: Member) -> QuerySet[Job]:
     """Those of the kinds that the member can start, and so may follow and cancel."""
     kinds = _ADMINS if member.is_admin else _REVIEWERS if member.can_review else ()
-    return member.project.jobs.filter(kind__in=kinds)
+    return member.project.jobs.filter(kind__in=kinds).exclude(preannotating.HELPERS)
 
 
 def exported_file(member: Member, job_id: int) -> FileResponse:

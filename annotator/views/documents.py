@@ -1,27 +1,23 @@
 """The document list, what is done to many documents at once, and the deleted ones."""
 
-import re
 from collections.abc import Mapping
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.db.models import Prefetch, QuerySet
-from django.db.models.functions import Left
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.forms.teams import BulkForm
-from annotator.models import Assignment, Document, Job, Role
-from annotator.services import access, bulk, comments, projects, queue, removal
+from annotator.models import Document, Job, Role
+from annotator.services import access, bulk, comments, document_lists, projects, queue, removal
 from annotator.services.access import Member
 from annotator.views.jobs import unfinished_jobs
 from annotator.views.pages import Request, project_page, reporting
 
 PAGE_SIZE = 50
-_EXCERPT_LENGTH = 200
-_MINE = "mine"
 
 
 @require_safe
@@ -30,7 +26,7 @@ def listing(request: Request, project_id: int) -> HttpResponse:
     counts, mine = projects.status_counts(member.project), queue.held_by(member).count()
     status, search = _filters(request.GET)
     total = sum(counts.values())
-    known = None if search else (counts | {_MINE: mine}).get(status, total)
+    known = None if search else (counts | {document_lists.MINE: mine}).get(status, total)
     return project_page(
         request,
         member,
@@ -94,29 +90,15 @@ def page_of(
     if count is not None:
         pages.count = count
     found = pages.get_page(number)
-    ids = list(found)
-    turns = Assignment.objects.select_related("user").order_by("pk")
-    shown = turns if member.can_review else turns.filter(user=member.user)
-    rows = Document.objects.filter(pk__in=ids).defer("text")
-    rows = rows.annotate(excerpt=Left("text", _EXCERPT_LENGTH))
-    by_id = rows.prefetch_related(Prefetch("assignments", shown, to_attr="turns")).in_bulk()
-    return Page([by_id[pk] for pk in ids if pk in by_id], found.number, pages)  # type: ignore[arg-type]
+    rows = document_lists.rows(member, list(found))
+    return Page(rows, found.number, pages)  # type: ignore[arg-type]
 
 
 def _filters(query: Mapping[str, object]) -> tuple[str, str]:
     status, search = str(query.get("status", "")), str(query.get("name", ""))
-    known = status in (*Document.Status.values, _MINE)
+    known = status in (*Document.Status.values, document_lists.MINE)
     return status if known else "", search.replace("\x00", "").strip()
 
 
 def _filtered(member: Member, query: Mapping[str, object]) -> QuerySet[Document]:
-    status, search = _filters(query)
-    documents = member.project.documents.order_by("pk")
-    if status == _MINE:
-        documents = documents.filter(pk__in=queue.held_by(member).values("document"))
-    elif status:
-        documents = documents.filter(status=status)
-    if not search.isascii():
-        # SQLite's LIKE knows the letter case of ASCII alone.
-        return documents.filter(name__iregex=re.escape(search))
-    return documents.filter(name__icontains=search) if search else documents
+    return document_lists.filtered(member, *_filters(query))

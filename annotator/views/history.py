@@ -3,15 +3,15 @@
 from datetime import UTC, datetime
 
 from django.contrib import messages
-from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from annotator.api import states
 from annotator.forms.teams import TextForm
 from annotator.models import Document, Role
-from annotator.services import access, corrections, history
+from annotator.services import access, corrections, history, lookups
 from annotator.views.editor import editor_page
 from annotator.views.pages import Request, number_in, posted, project_page, reporting
 from mlcore.errors import UserError
@@ -39,12 +39,8 @@ def listing(request: Request, project_id: int, document_id: int) -> HttpResponse
 def state(request: Request, project_id: int, document_id: int, set_id: int) -> HttpResponse:
     """One set, as it is or at the query's `revision`. A POST restores that."""
     member, document = access.document_for(request.user, document_id, project_id=project_id)
-    annotations = get_object_or_404(history.sets_for(member, document), pk=set_id)
-    revision = annotations.revision
-    if "revision" in request.GET:
-        revision = number_in(request.GET, "revision")
-    if not history.first_revision(annotations) <= revision <= annotations.revision:
-        raise Http404
+    wanted = number_in(request.GET, "revision") if "revision" in request.GET else None
+    annotations, revision = lookups.set_at(member, document, set_id, wanted)
     if request.method == "POST":
         with reporting(request):
             history.restore(member, document, set_id, revision)
@@ -60,11 +56,9 @@ def correct_text(request: Request, project_id: int, document_id: int) -> HttpRes
     member, document = access.document_for(request.user, document_id, Role.ADMIN, project_id)
     if "back" in request.POST:
         with reporting(request):
-            history.go_back_to(member, document)
+            document = history.go_back_to(member, document)
             messages.success(request, "That text is back, with its annotations.")
-        return redirect(
-            "documents_history", project_id, Document.with_removed.get(pk=document.pk).latest().pk
-        )
+        return redirect("documents_history", project_id, document.pk)
     form = TextForm(posted(request), initial={"text": document.text})
     if form.is_valid():
         try:

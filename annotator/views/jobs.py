@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from annotator.models import Job, Role
-from annotator.services import access, jobs
+from annotator.services import access, jobs, lookups
 from annotator.services.access import Member
 from annotator.services.reports import Report
 from annotator.views.pages import Request, project_page
@@ -27,7 +27,6 @@ _PAGES = {
     "agreement": "agreement",
     "consistency": "search_consistency",
 }
-_REVIEWERS = ["export", "bulk", "agreement", "consistency"]
 _SHOWN_FOR = timedelta(minutes=5)
 
 
@@ -67,7 +66,6 @@ def recent_jobs(member: Member, kind: Job.Kind, limit: int = 5) -> dict[str, Any
 @require_POST
 def cancel(request: Request, project_id: int, job_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.REVIEWER)
-    cancellable = list(_PAGES) if member.is_admin else _REVIEWERS
-    job = get_object_or_404(member.project.jobs, pk=job_id, kind__in=cancellable)
+    job = get_object_or_404(lookups.jobs_for(member), pk=job_id)
     jobs.cancel(job)
     return redirect(_PAGES[job.kind], project_id)

@@ -7,8 +7,8 @@ from django.views.decorators.http import require_POST
 
 from annotator.forms.projects import NewProjectForm, ProjectSettingsForm
 from annotator.forms.teams import TeamForm
-from annotator.models import Document, Project, Role
-from annotator.services import access, bulk, demo, projects, removal
+from annotator.models import Role
+from annotator.services import access, demo, projects, removal, team_settings
 from annotator.views.pages import Request, posted, project_page, reporting
 from mlcore.errors import UserError
 
@@ -66,14 +66,7 @@ def save_team(request: Request, project_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.ADMIN)
     form = TeamForm(member.project, request.POST)
     with reporting(request):
-        Project.objects.filter(pk=project_id).update(**form.checked())
-        member.project.refresh_from_db()
-        under_way = member.project.documents.filter(
-            status__in=[Document.Status.STARTED, Document.Status.REVIEW]
-        )
-        ids = list(under_way.values_list("pk", flat=True))
-        moved = ids and {"annotators", "sample_percent"}.intersection(form.changed_data)
-        outcome = bulk.request(member, "settle", ids) if moved else ""
+        outcome = team_settings.change(member, form.checked())
         messages.success(request, f"The settings are saved. {outcome}")
     return redirect("settings", project_id)
 

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from annotator.forms.schema import TYPE_FORMS, NameForm
 from annotator.forms.terms import TermsForm
 from annotator.models import Job, Project, Role
-from annotator.services import access, renaming, schemas, terms
+from annotator.services import access, lookups, renaming, schemas, terms
 from annotator.views.jobs import unfinished_jobs
 from annotator.views.pages import Request, posted, project_page, reporting
 from mlcore.errors import UserError
@@ -94,10 +94,7 @@ def rename_type(request: Request, project_id: int, section: str) -> HttpResponse
 def _type_named(project: Project, section: str, name: str | None) -> schemas.Type | None:
     if section not in TYPE_FORMS:
         raise Http404
-    existing = next((t for t in getattr(project.schema, section) if t.name == name), None)
-    if name and not existing:
-        raise Http404
-    return existing
+    return lookups.type_named(project, section, name) if name else None
 
 
 def term_list(request: Request, project_id: int) -> HttpResponse:

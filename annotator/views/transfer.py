@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 from django.conf import settings
-from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.forms.transfer import ImportForm, OutputForm, PasteForm, SelectionForm, UploadForm
 from annotator.models import Job, Role
-from annotator.services import access, exporting, jobs, transfers
+from annotator.services import access, exporting, jobs, lookups, transfers
 from annotator.views.jobs import recent_jobs
 from annotator.views.pages import Request, posted, project_page
 from mlcore.errors import UserError
@@ -98,24 +97,8 @@ def export_page(request: Request, project_id: int) -> HttpResponse:
 
 def download(request: Request, project_id: int, job_id: int) -> FileResponse:
     member = access.member_of(request.user, project_id, Role.REVIEWER)
-    job = get_object_or_404(
-        member.project.jobs, pk=job_id, kind=Job.Kind.EXPORT, state=Job.State.DONE
-    )
-    return _attachment(job.result["file"], job.result["name"])
+    return lookups.exported_file(member, job_id)
 
 
 def listing(request: Request, project_id: int, job_id: int) -> FileResponse:
-    """All of a job's problems or losses, of which its page shows the first."""
-    member = access.member_of(request.user, project_id, Role.REVIEWER)
-    job = get_object_or_404(member.project.jobs, pk=job_id)
-    is_export = job.kind == Job.Kind.EXPORT
-    if not (job.result.get("listing") and (is_export or member.is_admin)):
-        raise Http404
-    return _attachment(job.result["listing"], "left-out.txt" if is_export else "problems.txt")
-
-
-def _attachment(stored: str, name: str) -> FileResponse:
-    try:
-        return FileResponse(default_storage.open(stored), as_attachment=True, filename=name)
-    except FileNotFoundError as error:
-        raise Http404 from error
+    return lookups.listing_file(access.member_of(request.user, project_id, Role.REVIEWER), job_id)

@@ -5,12 +5,11 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
-from django.utils.text import slugify
 
 from annotator.models import ModelVersion, Role
-from annotator.services import access, error_lists, held_out, model_files
+from annotator.services import access, error_lists, held_out, lookups
 from annotator.views.excerpts import excerpt
 from annotator.views.pages import Request, project_page
 from mlcore.errors import UserError
@@ -95,13 +94,11 @@ def errors_page(request: Request, project_id: int, number: int) -> HttpResponse:
 def download(request: Request, project_id: int, number: int) -> HttpResponseBase:
     member = access.member_of(request.user, project_id, Role.ADMIN)
     version = get_object_or_404(member.project.versions, number=number)
-    stem = slugify(member.project.name[:50], allow_unicode=True) or "model"
     try:
-        file = model_files.zipped(version)
+        return lookups.model_file(version)
     except UserError as error:
         messages.error(request, str(error))
         return redirect("models", project_id)
-    return FileResponse(file, as_attachment=True, filename=f"{stem}-version-{number}.zip")
 
 
 def _other(

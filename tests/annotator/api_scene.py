@@ -107,9 +107,12 @@ def set_scene(project, documents, annotator, teammate, admin):
     exported.result["listing"] = exported.result["file"]
     exported.save()
     lead.ok("POST", "documents/actions/", {"action": "delete", "filter": {"name": "d29"}})
+    (faulty,) = team.add(project, "Led is soft.")
+    team.correct(admin, faulty, "Lead is soft.")
     removal.delete_project(gone := projects.create("Gone", admin.user))
     admin.user.tokens.all().delete()
     return SimpleNamespace(
+        corrected=faulty.pk,
         project_id=project.pk,
         gone=gone.pk,
         document_id=zinc.pk,

@@ -134,7 +134,7 @@ def routes(patterns, prefix=""):
 ROUTES = [
     route
     for route in routes(get_resolver().url_patterns)
-    if not route.startswith(("api/", "tokens/"))
+    if not route.startswith(("api/", "^api/", "tokens/"))
 ]
 
 

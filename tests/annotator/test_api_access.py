@@ -117,6 +117,7 @@ def calls(ids):
             f"POST {P}imports/{{job_id}}/run/": {"job_id": ids.preview},
             f"GET {P}documents/deleted/": {},
             f"POST {D}text/": {"body": {"text": "Zinc boils."}},
+            f"POST {D}text/restore/": {"document_id": ids.corrected},
             f"GET {P}training/": {},
             f"POST {P}training/": {"body": {"force": True}},
             f"POST {P}preannotate/": {},

@@ -120,6 +120,12 @@ def test_every_error_has_one_shape(admin, project, method, address, body, status
     assert (answer.status_code, list(answer.json()["error"])) == (status, ["code", "message"])
 
 
+def test_a_request_past_the_size_limit_gets_that_shape_too(admin, settings):
+    settings.MAX_UPLOAD_BYTES = 1
+    answer = admin.post("/api/v1/projects/", {"name": "Alloys"}, "application/json")
+    assert (answer.status_code, answer.json()["error"]["code"]) == (413, "invalid")
+
+
 def test_a_broken_form_and_a_form_in_place_of_json_are_refused(admin, project):
     for client in (admin, Script(admin)):
         base = f"/api/v1/projects/{project.pk}/"

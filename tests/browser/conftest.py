@@ -40,10 +40,11 @@ def log_in():
 
 @pytest.fixture
 def visitor(browser):
-    """A page that is not logged in. A script error on any page of its context fails the test."""
+    """A page that is not logged in. A script error, or a breach of the policy, fails the test."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
     errors = []
     context.on("weberror", lambda error: errors.append(error.error.stack))
+    context.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
     yield context.new_page()
     context.close()
     assert errors == []
