@@ -162,10 +162,11 @@ def _run(
     for part in turns.in_parts(sorted(set(ids)), 20):
         progress(seen / len(ids), f"{seen:,} of {counted(len(ids), 'document')}")
         with atomic():
-            for document in Document.with_removed.filter(pk__in=part).order_by("pk"):
+            # All are locked before any other row, which a finish also takes after its document.
+            locked = Document.with_removed.select_for_update(no_key=True).order_by("pk")
+            for document in list(locked.filter(pk__in=part)):
                 if document.project_id == project.pk:
                     document.project = project
-                    revisions.lock(document, even_removed=True)
                     if bool(document.removed_at) == (name == "restore"):
                         done += action.run(order, document)
         seen += len(part)

@@ -229,7 +229,9 @@ def draft_of(document: Document) -> AnnotationSet:
 
 def _approve(member: Member, review: Review) -> None:
     document, draft = review.document, review.draft
-    was_gold = document.status == Status.GOLD
+    if document.status != Status.GOLD:
+        # Before the gold, which may lock the project: a finish takes the two in this order.
+        assignments.count_work(member.project, member.user, reviewed=1)
     # Leaving something out is a decision too.
     entries = drafts.with_rejected(drafts.approved(draft.entries), review.said.values())
     old = review.gold.items if review.gold else ()
@@ -240,8 +242,6 @@ def _approve(member: Member, review: Review) -> None:
     revisions.commit(draft, entries, member.user, "approve")
     comments.resolve_for(document, None)
     revisions.note(document, member.user, "approved it as gold")
-    if not was_gold:
-        assignments.count_work(member.project, member.user, reviewed=1)
 
 
 def _leave_gold(review: Review, status: Status) -> None:
