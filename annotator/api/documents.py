@@ -1,6 +1,5 @@
 """The document list, what is done to many documents at once, and the deleted ones."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -12,7 +11,7 @@ from annotator.api import jobs
 from annotator.api.endpoints import endpoint
 from annotator.api.paging import Page, Paging, each, page_of
 from annotator.api.protocol import Id, Input, Short
-from annotator.models import Document, Job, Role
+from annotator.models import Document, Role
 from annotator.services import bulk, document_lists, projects, queue, removal
 from annotator.services.access import Member
 from mlcore.errors import UserError
@@ -117,7 +116,7 @@ def act(member: Member, body: BulkOrder) -> Outcome:
     found = _fitting(member, body.filter).values_list("pk", flat=True) if body.filter else ()
     if not (ids := body.documents or list(found)):
         raise UserError("That is no document at all.")
-    return carried_out(member, body.action, ids, people, body.comment)
+    return outcome_of(bulk.request(member, body.action, ids, people, body.comment))
 
 
 @endpoint(Role.ADMIN)
@@ -139,13 +138,8 @@ def page_of_documents(
     return page_of(request, query, ids, lambda some: map(listed, document_lists.rows(member, some)))
 
 
-def carried_out(
-    member: Member, action: str, ids: Sequence[int], people: Sequence[int] = (), comment: str = ""
-) -> Outcome:
-    summary = bulk.request(member, action, ids, people, comment)
-    own = member.project.jobs.filter(kind=Job.Kind.BULK, created_by=member.user)
-    queued = len(ids) > bulk.AT_ONCE
-    return Outcome(summary, jobs.state_of(own.latest("pk")) if queued else None)
+def outcome_of(done: bulk.Outcome) -> Outcome:
+    return Outcome(done.summary, jobs.state_of(done.job) if done.job else None)
 
 
 def _fitting(member: Member, wanted: Filter | ListQuery) -> QuerySet[Document]:

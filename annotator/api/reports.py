@@ -7,8 +7,8 @@ import msgspec
 
 from annotator.api.endpoints import endpoint
 from annotator.api.jobs import JobState, state_of
-from annotator.models import Job, Project, Role
-from annotator.services import agreement, dashboard, gold, indexing, projects, reports
+from annotator.models import Role
+from annotator.services import agreement, consistency, dashboard, indexing, projects, reports
 from annotator.services.access import Member
 from annotator.services.agreement import Agreement
 
@@ -92,35 +92,25 @@ def progress(member: Member) -> Dashboard:
 @endpoint(Role.REVIEWER)
 def fetch_agreement(member: Member) -> Report[Agreement]:
     """Agreement between each two annotators, and with the gold, whose name is empty."""
-    return _agreement(member.project, again=False)
+    return _report(agreement.report(member.project, again=False), Agreement)
 
 
 @endpoint(Role.REVIEWER)
 def renew_agreement(member: Member) -> Report[Agreement]:
     """Work out the agreement again at once, if it is outdated."""
-    return _agreement(member.project, again=True)
+    return _report(agreement.report(member.project, again=True), Agreement)
 
 
 @endpoint(Role.REVIEWER)
 def fetch_consistency(member: Member) -> Report[Consistency]:
     """The phrases that the gold treats unevenly."""
-    return consistency_of(member.project, again=False)
+    return _report(consistency.report(member.project, again=False), Consistency)
 
 
 @endpoint(Role.REVIEWER)
 def renew_consistency(member: Member) -> Report[Consistency]:
     """Look for uneven phrases again at once, if the gold has changed."""
-    return consistency_of(member.project, again=True)
-
-
-def consistency_of(project: Project, *, again: bool) -> Report[Consistency]:
-    found = reports.latest(project, Job.Kind.CONSISTENCY, gold.stamp(project), again=again)
-    return _report(found, Consistency)
-
-
-def _agreement(project: Project, *, again: bool) -> Report[Agreement]:
-    found = reports.latest(project, Job.Kind.AGREEMENT, agreement.stamp(project), again=again)
-    return _report(found, Agreement)
+    return _report(consistency.report(member.project, again=True), Consistency)
 
 
 def _report(found: reports.Report, shape: type[Figures]) -> Report[Figures]:

@@ -12,7 +12,7 @@ from annotator.api.endpoints import endpoint
 from annotator.api.paging import Page, Paging, each, page_of
 from annotator.api.protocol import Input
 from annotator.models import Comment, Document, Role
-from annotator.services import comments, projects, reviewing, revisions
+from annotator.services import bulk, comments, projects, reviewing, revisions
 from annotator.services.access import Member
 from mlcore.annotations import Fragment
 from mlcore.edits import ConflictError
@@ -43,8 +43,7 @@ class OpenComment(msgspec.Struct):
 @endpoint(Role.REVIEWER)
 def waiting(request: HttpRequest, member: Member, query: WaitingQuery) -> Page[documents.Listed]:
     """The documents that wait for review."""
-    order = ("-differences", "-opinions", "pk") if query.worst_first else ("pk",)
-    found = reviewing.waiting(member.project).order_by(*order)
+    found = reviewing.listed(member.project, worst_first=query.worst_first)
     return documents.page_of_documents(request, member, query, found)
 
 
@@ -54,7 +53,7 @@ def approve_agreed(member: Member) -> documents.Outcome:
     ids = list(reviewing.in_full_agreement(member.project).values_list("pk", flat=True))
     if not ids:
         return documents.Outcome("No document in full agreement is waiting.", None)
-    return documents.carried_out(member, "approve_agreed", ids)
+    return documents.outcome_of(bulk.request(member, "approve_agreed", ids))
 
 
 @endpoint(Role.REVIEWER)
@@ -124,6 +123,7 @@ def _going_on(member: Member, document: Document) -> GoingOn:
 
 
 def _comment(one: Comment) -> OpenComment:
-    place = None if one.start is None or one.end is None else (one.start, one.end)
     where = one.document_id, one.document.name
-    return OpenComment(one.pk, *where, one.kind, str(one.author), one.text, place, one.created_at)
+    return OpenComment(
+        one.pk, *where, one.kind, str(one.author), one.text, one.place, one.created_at
+    )

@@ -4,12 +4,10 @@ from datetime import datetime
 from typing import Annotated
 
 import msgspec
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
-from annotator.api import reports
 from annotator.api.endpoints import endpoint
 from annotator.api.paging import Page, Paging, each, next_address, page_of
 from annotator.api.protocol import Id, Input, Short, valid
@@ -126,8 +124,7 @@ def search(request: HttpRequest, member: Member, query: SearchQuery) -> SearchPa
         raise UserError("Send a phrase, or at least one filter.")
     indexed = indexing.catch_up(member.project)
     page = searching.search(member, searching.Query(**form.cleaned_data), query.after)
-    ids = {one.annotator_id for _, hits in page.found for hit in hits for one in hit.mentions}
-    names = dict(User.objects.filter(pk__in=filter(None, ids)).values_list("pk", "username"))
+    names = page.usernames()
     found = [_found(document, hits, names) for document, hits in page.found]
     return SearchPage(None, next_address(request, "after", page.after), found, indexed)
 
@@ -157,7 +154,7 @@ def fix(member: Member, body: FixOrder) -> FixSummary:
     if body.to is not None and wanted is None:
         raise UserError(f"The project has no span type {body.to[:100]} in use.")
     made = fixing.apply(member, body.phrase, wanted, body.places)
-    reports.consistency_of(member.project, again=True)
+    consistency.report(member.project, again=True)
     return _fix(made)
 
 
@@ -165,7 +162,7 @@ def fix(member: Member, body: FixOrder) -> FixSummary:
 def undo(member: Member, fix_id: Id) -> Undone:
     """Take a fix back."""
     left = fixing.undo(member, get_object_or_404(member.project.fixes, pk=fix_id))
-    reports.consistency_of(member.project, again=True)
+    consistency.report(member.project, again=True)
     return Undone(left)
 
 

@@ -104,7 +104,7 @@ def _comment(comment: Comment) -> State:
         "author": comment.author.username,
         "to": comment.to and comment.to.username,
         "text": comment.text,
-        "place": None if comment.start is None else (comment.start, comment.end),
+        "place": comment.place,
     }
 
 

@@ -1,3 +1,4 @@
+import hashlib
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
@@ -118,6 +119,10 @@ class Document(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("editor", args=[self.project_id, self.pk])
+
+    @staticmethod
+    def hash_of(text: str) -> str:
+        return hashlib.sha256(text.encode()).hexdigest()
 
     def latest(self) -> "Document":
         """Itself, or the last version of its text."""

@@ -32,6 +32,8 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     OPEN_STATES = (State.QUEUED, State.RUNNING)
+    # Ordinary use makes many of these.
+    ROUTINE_KINDS = (Kind.SUGGEST, Kind.INDEX)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=16, choices=Kind)

@@ -82,6 +82,10 @@ class Comment(models.Model):
     def __str__(self) -> str:
         return f"{self.kind} on {self.document}"
 
+    @property
+    def place(self) -> tuple[int, int] | None:
+        return None if self.start is None or self.end is None else (self.start, self.end)
+
 
 class Step(models.Model):
     """What happened to a document, other than an edit. `text` goes after its author's name."""

@@ -35,7 +35,7 @@ def projects_of(user: User) -> QuerySet[Project]:
 
 
 def member_of(user: User, project_id: int, needs: Role = Role.ANNOTATOR) -> Member:
-    return _at_least(needs, _member(user, get_object_or_404(Project, pk=project_id)))
+    return at_least(needs, _member(user, get_object_or_404(Project, pk=project_id)))
 
 
 def document_for(
@@ -47,7 +47,7 @@ def document_for(
     deleted = document.latest().removed_at
     if deleted or project_id not in (None, document.project_id):
         raise Http404
-    return _at_least(needs, _member(user, document.project)), document
+    return at_least(needs, _member(user, document.project)), document
 
 
 def has_role(user: User, project: Project, needs: Role) -> bool:
@@ -62,7 +62,7 @@ def require_site_admin(user: User) -> None:
         raise PermissionDenied("Only a site admin can create projects.")
 
 
-def _at_least(needs: Role, member: Member) -> Member:
+def at_least(needs: Role, member: Member) -> Member:
     if not member.role.includes(needs):
         raise PermissionDenied(f"This needs the {needs.value} role in this project.")
     return member

@@ -10,8 +10,8 @@ import msgspec
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from annotator.models import AnnotationSet, Assignment, Document, Project
-from annotator.services import gold, jobs, opinions
+from annotator.models import AnnotationSet, Assignment, Document, Job, Project
+from annotator.services import gold, jobs, opinions, reports
 from mlcore import documents as plain
 from mlcore.agreement import Label, Tally, cohens_kappa, krippendorffs_alpha, token_labels
 from mlcore.fingerprint import rules_digest
@@ -48,9 +48,10 @@ class Agreement(msgspec.Struct):
     tokens: int
 
 
-def stamp(project: Project) -> str:
+def report(project: Project, *, again: bool) -> reports.Report:
     done = _done(project).count()
-    return f"{gold.stamp_of(gold.sets_in(project))} {done} {rules_digest(project.schema)}"
+    stamp = f"{gold.stamp_of(gold.sets_in(project))} {done} {rules_digest(project.schema)}"
+    return reports.latest(project, Job.Kind.AGREEMENT, stamp, again=again)
 
 
 def measure(project: Project, progress: jobs.Progress) -> dict[str, Any]:

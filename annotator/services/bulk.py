@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from annotator.models import Assignment, Document, Job, Role
@@ -43,6 +42,14 @@ class Action:
     needs: Role
     done: str
     left: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What was done, or that the `job` will do it."""
+
+    summary: str
+    job: Job | None = None
 
 
 def _assign(order: Order, document: Document) -> bool:
@@ -121,20 +128,18 @@ ACTIONS = {
 
 def request(
     member: Member, action: str, ids: Sequence[int], people: Sequence[int] = (), comment: str = ""
-) -> str:
-    """Gives what was done, or that a job will do it."""
-    if not member.role.includes(ACTIONS[action].needs):
-        raise PermissionDenied(f"This needs the {ACTIONS[action].needs} role in this project.")
+) -> Outcome:
+    access.at_least(ACTIONS[action].needs, member)
     if not ids:
         raise UserError("Tick at least one document first.")
     order = _order(member, people, comment)
     if action == "assign" and not order.people:
         raise UserError("Choose at least one person to assign them to.")
     if len(ids) <= AT_ONCE:
-        return _run(order, action, ids, transaction.atomic, lambda fraction, stage: None)
+        return Outcome(_run(order, action, ids, transaction.atomic, lambda fraction, stage: None))
     parameters = {"action": action, "ids": list(ids), "people": list(people), "comment": comment}
-    jobs.enqueue(member.project, Job.Kind.BULK, parameters, member.user)
-    return f"Working through {counted(len(ids), 'document')}."
+    job = jobs.enqueue(member.project, Job.Kind.BULK, parameters, member.user)
+    return Outcome(f"Working through {counted(len(ids), 'document')}.", job)
 
 
 def run(job: Job, progress: jobs.Progress) -> dict[str, str]:

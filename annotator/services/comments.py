@@ -76,10 +76,8 @@ def resolve(member: Member, comment_id: int, answer: str = "") -> None:
         found = found.filter(Q(to=member.user) | Q(author=member.user))
     comment = get_object_or_404(found, pk=comment_id)
     if (answer := checked(answer)) and member.can_review and not comment.resolved:
-        start, end = comment.start, comment.end
-        place = None if start is None or end is None else (start, end)
         quoted = f"{answer} (On “{Truncator(comment.text).chars(100)}”)"[:MAX_LENGTH]
-        add(member, comment.document, Comment.Kind.ANSWER, quoted, place, [comment.author])
+        add(member, comment.document, Comment.Kind.ANSWER, quoted, comment.place, [comment.author])
     comment.resolved = True
     comment.save(update_fields=["resolved"])
 

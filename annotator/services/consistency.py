@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from annotator.models import AnnotationSet, Project
-from annotator.services import exporting, gold, jobs, word_index
+from annotator.models import AnnotationSet, Job, Project
+from annotator.services import exporting, gold, jobs, reports, word_index
 from mlcore import documents as plain
 from mlcore.annotations import Fragment, Span, spans_of
 from mlcore.diff import extent_of
@@ -32,6 +32,10 @@ class Place:
     @property
     def label(self) -> str:
         return " + ".join(sorted({span.type for span in self.spans}))
+
+
+def report(project: Project, *, again: bool) -> reports.Report:
+    return reports.latest(project, Job.Kind.CONSISTENCY, gold.stamp(project), again=again)
 
 
 def survey(project: Project, progress: jobs.Progress) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Correcting a document's text. That makes a new version, and the old one keeps its history."""
 
 import copy
-import hashlib
 import re
 from collections import Counter
 from typing import Any
@@ -52,7 +51,7 @@ def with_line_ends_of(old: str, typed: str) -> str:
 
 
 def _new_version(old: Document, text: str) -> Document:
-    digest = hashlib.sha256(text.encode()).hexdigest()
+    digest = Document.hash_of(text)
     if old.project.documents.filter(name=old.name, text_hash=digest).exists():
         raise UserError("The project already has a document with this name and that text.")
     new = _copy(
@@ -73,8 +72,8 @@ def _carry(member: Member, old: Document, new: Document, change: TextChange) -> 
             SuggestionSet.objects.create(document=new, entries_json=encode_entries(items))
     old.assignments.update(document=new)
     for comment in old.comments.all():
-        if comment.start is not None and comment.end is not None:
-            comment.start, comment.end = change.fragment((comment.start, comment.end))
+        if comment.place:
+            comment.start, comment.end = change.fragment(comment.place)
         comment.document = new
         comment.save()
     sets, flags = list(AnnotationSet.with_drafts.filter(document=old)), {}

@@ -17,7 +17,7 @@ KEEP_FILES = timedelta(days=7)
 def tidy() -> None:
     now = timezone.now()
     ended = Job.objects.exclude(state__in=Job.OPEN_STATES)
-    routine = ended.filter(kind__in=[Job.Kind.SUGGEST, Job.Kind.INDEX])
+    routine = ended.filter(kind__in=Job.ROUTINE_KINDS)
     routine.filter(heard_at__lt=now - timedelta(hours=1)).delete()
     kinds = [Job.Kind.PREVIEW, Job.Kind.IMPORT, Job.Kind.EXPORT, Job.Kind.LOAD]
     old = ended.filter(kind__in=kinds, heard_at__lt=now - KEEP_FILES)

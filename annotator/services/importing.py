@@ -1,6 +1,5 @@
 """Bringing a corpus into a project, and never over anyone's annotations unasked."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -141,7 +140,7 @@ def batches(documents: Iterable[plain.Document]) -> Iterator[Batch]:
     batch: Batch = {}
     size = 0
     for document in documents:
-        batch[document.name, hashlib.sha256(document.text.encode()).hexdigest()] = document
+        batch[document.name, Document.hash_of(document.text)] = document
         size += len(document.text)
         if len(batch) == _BATCH_DOCUMENTS or size >= _BATCH_CHARACTERS:
             yield batch

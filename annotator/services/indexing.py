@@ -10,7 +10,6 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import Count, Exists, F, OuterRef, QuerySet
-from django.db.models.functions import Length
 
 from annotator.models import AnnotationSet, Document, Job, Mention, Project, TypeCount
 from annotator.services import jobs, turns, word_index
@@ -111,12 +110,7 @@ def is_behind(project: Project) -> bool:
 
 def _one_turn(rows: QuerySet[Any], field: str) -> list[int]:
     """The first rows, and fewer where they are long, since on SQLite every save waits for them."""
-    ids, room = [], _CHARACTERS_AT_ONCE
-    for pk, size in rows.values_list("pk", Length(field))[:AT_ONCE]:
-        ids.append(pk)
-        if (room := room - size) <= 0:
-            break
-    return ids
+    return turns.first_ids(rows, field, AT_ONCE, _CHARACTERS_AT_ONCE)
 
 
 def _stale_texts(project: Project) -> QuerySet[Document]:

@@ -163,10 +163,12 @@ def sweep() -> None:
         waiting.filter(pk=job.pk).update(heard_at=now)
 
 
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(heard_at__gt=timezone.now() - 4 * HEARTBEAT)
+
+
 def has_worker(kind: Job.Kind) -> bool:
-    return Worker.objects.filter(
-        queue=QUEUES[kind], heard_at__gt=timezone.now() - 4 * HEARTBEAT
-    ).exists()
+    return live_workers().filter(queue=QUEUES[kind]).exists()
 
 
 def announce_worker(name: str, queues: list[str]) -> None:

@@ -6,8 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Count, Min, QuerySet
-from django.utils import timezone
+from django.db.models import Count, Min
 
 from annotator.models import Job, Worker
 from annotator.services import broker, jobs
@@ -26,16 +25,14 @@ class Queue:
     oldest: datetime | None = None
 
 
-def live_workers() -> QuerySet[Worker]:
-    return Worker.objects.filter(heard_at__gt=timezone.now() - 4 * jobs.HEARTBEAT)
-
-
 def has_worker_here(queue: str) -> bool:
-    return live_workers().filter(queue=queue, name__endswith=f"@{socket.gethostname()}").exists()
+    return (
+        jobs.live_workers().filter(queue=queue, name__endswith=f"@{socket.gethostname()}").exists()
+    )
 
 
 def worker_counts() -> dict[str, int]:
-    counts = Counter(live_workers().values_list("queue", flat=True))
+    counts = Counter(jobs.live_workers().values_list("queue", flat=True))
     return {name: counts[name] for name in QUEUE_NAMES}
 
 

@@ -8,10 +8,9 @@ from collections.abc import Iterator
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.db.models.functions import Length
 
 from annotator.models import Document, Job, ModelVersion, Project, SuggestionSet
-from annotator.services import jobs, operations
+from annotator.services import jobs, turns
 from annotator.services.access import Member
 from mlcore.errors import UserError
 
@@ -41,7 +40,7 @@ def waiting_for(version: ModelVersion) -> QuerySet[Document]:
 
 def call_helpers(leader: Job, waiting: int) -> None:
     """Each is called once an attempt, so that one that fails is not called for ever."""
-    others = operations.live_workers().filter(queue=jobs.QUEUES[leader.kind]).count() - 1
+    others = jobs.live_workers().filter(queue=jobs.QUEUES[leader.kind]).count() - 1
     parameters = {"version": leader.parameters["version"], "leader": leader.pk}
     for number in range(min(others, waiting // _MOST_DOCUMENTS)):
         key = f"preannotate-helper-{leader.pk}-{leader.attempt}-{number}"
@@ -75,9 +74,4 @@ def leftovers(version: ModelVersion) -> Iterator[list[Document]]:
 def _next_ids(version: ModelVersion, after: int) -> list[int]:
     """A few seconds' work."""
     waiting = waiting_for(version).filter(pk__gt=after).order_by("pk")
-    ids, room = [], _MOST_CHARACTERS
-    for pk, size in waiting.values_list("pk", Length("text"))[:_MOST_DOCUMENTS]:
-        ids.append(pk)
-        if (room := room - size) <= 0:
-            break
-    return ids
+    return turns.first_ids(waiting, "text", _MOST_DOCUMENTS, _MOST_CHARACTERS)

@@ -1,6 +1,5 @@
 """Files that are older than a project's renames and corrections, and must not undo them."""
 
-import hashlib
 from dataclasses import replace
 
 from msgspec.structs import replace as changed
@@ -24,7 +23,7 @@ def brought_up_to_date(project: Project, corpus: Corpus) -> tuple[Corpus, list[P
     names, former = {name for name, _ in corrected}, project.former_names
     documents, remarks = [], []
     for one in corpus.documents:
-        digest = hashlib.sha256(one.text.encode()).hexdigest() if one.name in names else ""
+        digest = Document.hash_of(one.text) if one.name in names else ""
         if corrected.get((one.name, digest), digest) == digest:
             documents.append(_renamed(one, former) if former else one)
         else:

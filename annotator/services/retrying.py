@@ -8,7 +8,6 @@ from annotator.services import jobs
 from mlcore.errors import UserError
 
 RETRIABLE = (Job.State.FAILED, Job.State.CANCELLED)
-_ROUTINE = (Job.Kind.SUGGEST, Job.Kind.INDEX)
 
 
 @transaction.atomic
@@ -20,7 +19,11 @@ def retry(job: Job) -> None:
     if job.kind == Job.Kind.RENAME:
         if project.jobs.filter(kind=job.kind, pk__gt=job.pk).exists():
             raise UserError("Types have been renamed since. Do it again on the Schema page.")
-        if project.jobs.filter(state__in=Job.OPEN_STATES).exclude(kind__in=_ROUTINE).exists():
+        if (
+            project.jobs.filter(state__in=Job.OPEN_STATES)
+            .exclude(kind__in=Job.ROUTINE_KINDS)
+            .exists()
+        ):
             raise UserError(f"A rename must wait until the other jobs of {project} have ended.")
     # Its time of last sending is put back, so that the next sweep sends it.
     fresh = {"error": "", "result": {}, "progress": 0, "heard_at": timezone.now() - jobs.SILENCE}

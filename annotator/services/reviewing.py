@@ -93,6 +93,10 @@ def waiting(project: Project) -> QuerySet[Document]:
     return project.documents.filter(status=Status.REVIEW)
 
 
+def listed(project: Project, *, worst_first: bool) -> QuerySet[Document]:
+    return waiting(project).order_by(*(("-differences", "-opinions") if worst_first else ()), "pk")
+
+
 def in_full_agreement(project: Project) -> QuerySet[Document]:
     return waiting(project).filter(differences=0, opinions__gt=1, reopened=False)
 

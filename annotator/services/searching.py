@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from annotator.models import Document, Mention
@@ -51,6 +52,11 @@ class Page:
 
     found: list[tuple[Document, list[Hit]]] = field(default_factory=list)
     after: int | None = None
+
+    def usernames(self) -> dict[int, str]:
+        """Of those whose annotations were found, by id."""
+        ids = {one.annotator_id for _, hits in self.found for hit in hits for one in hit.mentions}
+        return dict(User.objects.filter(pk__in=filter(None, ids)).values_list("pk", "username"))
 
 
 def search(member: Member, query: Query, after: int = 0) -> Page:

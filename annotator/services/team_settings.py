@@ -15,4 +15,4 @@ def change(member: Member, values: Mapping[str, int]) -> str:
     project.refresh_from_db()
     statuses = [Document.Status.STARTED, Document.Status.REVIEW]
     under_way = project.documents.filter(status__in=statuses).values_list("pk", flat=True)
-    return bulk.request(member, "settle", ids) if moved and (ids := list(under_way)) else ""
+    return bulk.request(member, "settle", ids).summary if moved and (ids := list(under_way)) else ""

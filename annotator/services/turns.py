@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from django.db import OperationalError, connection
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models import QuerySet
+from django.db.models.functions import Length
 from filelock import FileLock, Timeout
 
 _LONGEST_TURN_SECONDS = 0.5
@@ -34,6 +36,16 @@ def taking_turns(parts: Iterable[Part]) -> Iterator[Part]:
 
 def in_parts(whole: Sequence[Part], size: int) -> Iterator[Sequence[Part]]:
     return taking_turns(whole[start : start + size] for start in range(0, len(whole), size))
+
+
+def first_ids(rows: QuerySet[Any], field: str, most_rows: int, most_characters: int) -> list[int]:
+    """One part's rows: fewer where their `field` is long, and never none while there are any."""
+    ids, room = [], most_characters
+    for pk, size in rows.values_list("pk", Length(field))[:most_rows]:
+        ids.append(pk)
+        if (room := room - size) <= 0:
+            break
+    return ids
 
 
 def _in_turn(execute: Callable[..., Any], sql: str, values: Any, many: bool, context: Any) -> Any:

@@ -5,8 +5,8 @@ from typing import Any
 import msgspec
 from django.http import HttpResponse
 
-from annotator.models import Job, Role
-from annotator.services import access, agreement, reports
+from annotator.models import Role
+from annotator.services import access, agreement
 from annotator.services.agreement import GOLD, Agreement, Pair
 from annotator.views.jobs import report_page
 from annotator.views.pages import Request
@@ -24,7 +24,7 @@ _TITLES = {
 def overview(request: Request, project_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.REVIEWER)
     project, again = member.project, request.method == "POST"
-    report = reports.latest(project, Job.Kind.AGREEMENT, agreement.stamp(project), again=again)
+    report = agreement.report(project, again=again)
     found = msgspec.convert(report.result, Agreement) if report.result else None
     context = _figures(found, request) if found and found.pairs else {}
     return report_page(request, member, "teams/agreement.html", report, found=found, **context)

@@ -9,8 +9,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from annotator.models import Job, Role
-from annotator.services import access, consistency, fixing, gold, indexing, reports
+from annotator.models import Role
+from annotator.services import access, consistency, fixing, indexing
 from annotator.views.excerpts import in_context
 from annotator.views.jobs import report_page
 from annotator.views.pages import Request, number_in, project_page, reporting
@@ -23,7 +23,7 @@ _NO_LABEL = ":none"
 def listing(request: Request, project_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.REVIEWER)
     project, again = member.project, request.method == "POST"
-    report = reports.latest(project, Job.Kind.CONSISTENCY, gold.stamp(project), again=again)
+    report = consistency.report(project, again=again)
     kind = "partial" if request.GET.get("kind") == "partial" else "mixed"
     rows = report.result[kind]["rows"] if report.result else []
     return report_page(
@@ -49,7 +49,7 @@ def phrase(request: Request, project_id: int) -> HttpResponse:
         with reporting(request):
             fix = fixing.apply(member, words, wanted, request.POST.getlist("places"))
             messages.success(request, f"{fix.summary}.")
-            reports.latest(project, Job.Kind.CONSISTENCY, gold.stamp(project), again=True)
+            consistency.report(project, again=True)
             return redirect("search_consistency", project_id)
     whole = indexing.catch_up(project)
     places, after = consistency.places_of(project, words, number_in(request.GET, "after"))
@@ -94,5 +94,5 @@ def undo(request: Request, project_id: int, fix_id: int) -> HttpResponse:
         messages.warning(request, f"It is undone, but for {kept} that changed there since.")
     else:
         messages.success(request, "The fix is undone.")
-    reports.latest(project, Job.Kind.CONSISTENCY, gold.stamp(project), again=True)
+    consistency.report(project, again=True)
     return redirect("search_consistency", project_id)

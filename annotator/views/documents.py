@@ -58,10 +58,8 @@ def act(request: Request, project_id: int) -> HttpResponse:
             if order["action"] == "restore":
                 fitting = removal.deleted_documents(member.project)
             ids = list(fitting.values_list("pk", flat=True))
-        people = order["people"]
-        messages.success(
-            request, bulk.request(member, order["action"], ids, people, order["comment"])
-        )
+        outcome = bulk.request(member, order["action"], ids, order["people"], order["comment"])
+        messages.success(request, outcome.summary)
     if request.POST.get("action") == "restore":
         return redirect("documents_deleted", project_id)
     return redirect(f"{reverse('documents', args=[project_id])}?{request.GET.urlencode()}")

@@ -73,7 +73,7 @@ def cancel(request: Request, job_id: int) -> HttpResponse:
 
 def _workers() -> list[dict[str, Any]]:
     """A worker has a row for each of its queues. Those that live come first."""
-    live = set(operations.live_workers().values_list("name", flat=True))
+    live = set(jobs.live_workers().values_list("name", flat=True))
     found = []
     for name, own in groupby(Worker.objects.order_by("name", "queue"), lambda row: row.name):
         rows = list(own)

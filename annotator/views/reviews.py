@@ -18,8 +18,7 @@ _COMMENTS_SHOWN = 10
 @require_safe
 def listing(request: Request, project_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.REVIEWER)
-    order = ("-differences", "-opinions") if "worst" in request.GET else ("pk",)
-    waiting = reviewing.waiting(member.project).order_by(*order)
+    waiting = reviewing.listed(member.project, worst_first="worst" in request.GET)
     asked = Paginator(comments.waiting_for(member, reviewing=True), _COMMENTS_SHOWN)
     return project_page(
         request,
@@ -37,7 +36,7 @@ def approve_agreed(request: Request, project_id: int) -> HttpResponse:
     member = access.member_of(request.user, project_id, Role.REVIEWER)
     ids = list(reviewing.in_full_agreement(member.project).values_list("pk", flat=True))
     if ids:
-        messages.success(request, bulk.request(member, "approve_agreed", ids))
+        messages.success(request, bulk.request(member, "approve_agreed", ids).summary)
     return redirect("review", project_id)
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from django.contrib.auth.models import User
 from django.http import HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_safe
@@ -36,9 +35,7 @@ def results(request: Request, project_id: int) -> HttpResponse:
             page = searching.search(member, query, number_in(request.GET, "after"))
         except UserError as error:
             form.add_error("phrase", str(error))
-    found = page.found if page else []
-    owners = {one.annotator_id or 0 for _, hits in found for hit in hits for one in hit.mentions}
-    names = dict(User.objects.filter(pk__in=owners).values_list("pk", "username"))
+    found, names = (page.found, page.usernames()) if page else ([], {})
     groups = [
         (
             document,
