@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from mlcore.annotations import Item, spans_of
 from mlcore.documents import Document
-from mlcore.known_phrases import TOKEN
-from mlcore.outcomes import Claim, claims_of, overlapping
+from mlcore.evaluation.outcomes import Claim, claims_of, overlapping
+from mlcore.evaluation.scoring import Counts
 from mlcore.schema import Schema
-from mlcore.scoring import Counts
+from mlcore.suggesting.known_phrases import TOKEN
 
 Label = frozenset[str]
 """The types of the spans that cover a token."""

@@ -10,25 +10,31 @@ import msgspec
 import torch
 from safetensors import SafetensorError
 
+from mlcore.analysis.cache import NO_CACHE, Cache
 from mlcore.analysis.parsing import analyse
 from mlcore.analysis.pipelines import Pipeline, load_pipeline
+from mlcore.analysis.readings import Reader, Reading
+from mlcore.analysis.word_vectors import WordVectors
 from mlcore.annotations import Item, Span, spans_of
-from mlcore.cache import NO_CACHE, Cache
-from mlcore.calibration import Calibrations, Guess
-from mlcore.devices import choose_device, one_thread
 from mlcore.documents import Document
 from mlcore.errors import UserError
-from mlcore.hints import Advice, Hints, LinkHint, link_hints, nested_types, span_hints
 from mlcore.links import Link, links_of, suggested_items
-from mlcore.manifest import MANIFEST_NAME, DamagedModelError, Manifest, read_files, read_manifest
-from mlcore.readings import Reader, Reading
-from mlcore.recipes import Recipe
+from mlcore.networks.devices import choose_device, one_thread
+from mlcore.recipes.settings import Recipe
 from mlcore.relations.classifier import RelationModel
 from mlcore.relations.decoding import choose_links, own_evidence, rated, with_evidence
+from mlcore.saved.manifest import (
+    MANIFEST_NAME,
+    DamagedModelError,
+    Manifest,
+    read_files,
+    read_manifest,
+)
 from mlcore.schema import Schema
 from mlcore.spans.decoding import Candidate, choose_spans
 from mlcore.spans.model import SpanModel
-from mlcore.word_vectors import WordVectors
+from mlcore.suggesting.calibration import Calibrations, Guess
+from mlcore.suggesting.hints import Advice, Hints, LinkHint, link_hints, nested_types, span_hints
 
 Given = Literal["spans", "pairs"]
 

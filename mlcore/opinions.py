@@ -25,7 +25,7 @@ from mlcore.diff import Extent, extent_of
 from mlcore.links import LinkType, declared_role, is_symmetric, joined_sets
 from mlcore.relabelling import without_repeats
 from mlcore.schema import Schema
-from mlcore.suggestions import as_suggestions
+from mlcore.suggesting.suggestions import as_suggestions
 
 
 class Role(Annotation, frozen=True, kw_only=True):

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from mlcore.annotations import Annotation, Attribute, Equivalence, Event, Item, Relation, Span
 from mlcore.edits import Rejection
-from mlcore.hints import Hints, LinkHint
 from mlcore.relabelling import without_repeats
 from mlcore.schema import Ends, RelationType, Schema, SpanType
+from mlcore.suggesting.hints import Hints, LinkHint
 
 Section = Literal["spans", "relations", "attributes"]
 Typed = TypeVar("Typed", bound=Annotation)

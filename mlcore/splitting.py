@@ -9,7 +9,7 @@ from itertools import accumulate
 from typing import TypeVar
 
 from mlcore.errors import UserError
-from mlcore.holdout import text_key
+from mlcore.training.holdout import text_key
 
 PARTS = ("train", "dev", "test")
 

@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 
 from mlcore.annotations import Annotation, Fragment, Span
 from mlcore.errors import UserError
-from mlcore.known_phrases import TOKEN
+from mlcore.suggesting.known_phrases import TOKEN
 
 MOST_CHANGES = 10_000
 _PIECE = re.compile(rf"{TOKEN.pattern}|\s+")

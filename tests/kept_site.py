@@ -24,10 +24,10 @@ def fill():
     from annotator.models import ModelVersion, Role
     from annotator.services import corrections, preannotating, projects, removal, terms, training
     from annotator.services.access import Member
-    from mlcore.options import Options
-    from mlcore.presets import PRESETS
-    from mlcore.recipes import FastTextRecipe, RelationRecipe
-    from mlcore.training import train
+    from mlcore.recipes.options import Options
+    from mlcore.recipes.presets import PRESETS
+    from mlcore.recipes.settings import FastTextRecipe, RelationRecipe
+    from mlcore.training.train import train
     from tests.annotator import team
     from tests.annotator.conftest import Person
     from tests.mlcore.marked_text import SCHEMA, toy_corpus

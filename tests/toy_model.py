@@ -9,15 +9,15 @@ from msgspec.structs import replace
 
 from annotator.models import ModelVersion
 from annotator.services import training
-from mlcore.manifest import read_manifest
-from mlcore.options import Options
-from mlcore.presets import PRESETS
-from mlcore.recipes import FastTextRecipe
+from mlcore.recipes.options import Options
+from mlcore.recipes.presets import PRESETS
+from mlcore.recipes.settings import FastTextRecipe
+from mlcore.saved.manifest import read_manifest
 from tests.mlcore.marked_text import SCHEMA, toy_corpus
 
 
 def train_into(folder):
-    from mlcore.training import train  # A site's set-up calls need not load torch.
+    from mlcore.training.train import train  # A site's set-up calls need not load torch.
 
     classic = PRESETS["classic"]
     schedule = replace(classic.relations.schedule, epochs=1, least_steps=80)

@@ -46,7 +46,7 @@ def _dispatch(arguments: list[str]) -> None:
         case ["--version"]:
             print(version("glossator"))
         case ["convert" | "evaluate" | "alignment", *_]:
-            from mlcore import commands
+            from mlcore.cli import commands
 
             commands.run(arguments)
         case _:

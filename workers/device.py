@@ -23,7 +23,7 @@ def described(setting: str) -> str:
 def ask_torch(setting: str, progress: Callable[..., None]) -> str:
     import torch
 
-    from mlcore.devices import choose_device
+    from mlcore.networks.devices import choose_device
 
     device = choose_device(setting)
     if device.type == "cpu":

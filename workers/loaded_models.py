@@ -11,11 +11,11 @@ from annotator.services import training
 
 if TYPE_CHECKING:
     from mlcore.model import Model
-    from mlcore.renamed_model import RenamedModel
+    from mlcore.suggesting.renamed_model import RenamedModel
 
 
 def model_of(version: ModelVersion) -> "RenamedModel":
-    from mlcore.renamed_model import RenamedModel
+    from mlcore.suggesting.renamed_model import RenamedModel
 
     return RenamedModel(model_in(training.folder_of(version)), version.renames)
 

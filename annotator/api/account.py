@@ -12,7 +12,7 @@ from annotator.api.paging import Page, Paging, each, page_of
 from annotator.api.protocol import Id
 from annotator.services import tokens
 from mlcore.formats import FORMATS
-from mlcore.presets import PRESETS
+from mlcore.recipes.presets import PRESETS
 from mlcore.schema_templates import TEMPLATES
 
 

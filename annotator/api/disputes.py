@@ -3,7 +3,7 @@
 import msgspec
 
 from mlcore.diff import Position
-from mlcore.outcomes import Claim, Kind, Match
+from mlcore.evaluation.outcomes import Claim, Kind, Match
 
 
 class Said(msgspec.Struct):

@@ -11,8 +11,8 @@ from annotator.api.protocol import Fault, Input, failure
 from annotator.models import AnnotationSet, Document
 from mlcore.annotations import Fragment, Item
 from mlcore.edits import Entry, Operation
-from mlcore.hints import LinkHint, SpanHint
-from mlcore.own_links import OwnLinks
+from mlcore.suggesting.hints import LinkHint, SpanHint
+from mlcore.suggesting.own_links import OwnLinks
 
 
 class EditBatch(Input):

@@ -14,7 +14,7 @@ from annotator.api.protocol import Id, Input
 from annotator.models import Document, Doubt, Role
 from annotator.services import doubts
 from annotator.services.access import Member
-from mlcore.outcomes import Kind
+from mlcore.evaluation.outcomes import Kind
 
 
 class MistakeQuery(Paging):

@@ -16,10 +16,10 @@ from annotator.forms.training import LoadForm
 from annotator.models import ModelVersion, Role
 from annotator.services import error_lists, held_out, lookups, model_files, training
 from annotator.services.access import Member
-from mlcore.estimates import Difference, Estimate, Row
-from mlcore.manifest import Manifest
-from mlcore.outcomes import Kind, Outcome
-from mlcore.scoring import Counts
+from mlcore.evaluation.estimates import Difference, Estimate, Row
+from mlcore.evaluation.outcomes import Kind, Outcome
+from mlcore.evaluation.scoring import Counts
+from mlcore.saved.manifest import Manifest
 
 _DECISIONS = ("accepted", "bulk_accepted", "corrected", "rejected")
 

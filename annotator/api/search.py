@@ -17,7 +17,7 @@ from annotator.services import consistency, fixing, indexing, projects, searchin
 from annotator.services.access import Member
 from mlcore.annotations import Fragment
 from mlcore.errors import UserError
-from mlcore.known_phrases import LONGEST_PHRASE
+from mlcore.suggesting.known_phrases import LONGEST_PHRASE
 
 Phrase = Annotated[
     str, msgspec.Meta(pattern=r"^[^\x00]*\Z", min_length=1, max_length=LONGEST_PHRASE)

@@ -14,9 +14,9 @@ from annotator.services import preannotating, raw_texts, training
 from annotator.services.access import Member
 from mlcore.annotations import Item
 from mlcore.formats.terms import clean_terms
-from mlcore.manifest import Manifest
-from mlcore.presets import DEFAULT_PRESET
-from mlcore.systems import Advanced
+from mlcore.recipes.presets import DEFAULT_PRESET
+from mlcore.recipes.systems import Advanced
+from mlcore.saved.manifest import Manifest
 
 
 class TrainingOrder(Input):

@@ -6,8 +6,8 @@ from django import forms
 from django.conf import settings
 
 from annotator.forms.widgets import explained
-from mlcore import systems
-from mlcore.presets import PRESETS
+from mlcore.recipes import systems
+from mlcore.recipes.presets import PRESETS
 
 
 class TrainingForm(forms.Form):

@@ -254,7 +254,7 @@ class SuggestionSet(models.Model):
     document = models.ForeignKey(Document, models.CASCADE, related_name="suggestion_sets")
     version = models.ForeignKey(ModelVersion, models.CASCADE, null=True, related_name="+")
     entries_json = models.TextField()
-    # What else the version thought likely: see mlcore.hints.
+    # What else the version thought likely: see mlcore.suggesting.hints.
     hints_json = models.TextField(default="{}")
 
     class Meta:

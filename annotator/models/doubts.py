@@ -3,7 +3,7 @@ from django.db import models
 
 from annotator.models.documents import Document
 from annotator.models.projects import Project
-from mlcore.outcomes import Match
+from mlcore.evaluation.outcomes import Match
 
 
 class Doubt(models.Model):

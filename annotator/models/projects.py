@@ -6,8 +6,8 @@ from django.db import models
 from django.urls import reverse
 
 from annotator.models.removal import PRESENT, Present
-from mlcore.manifest import Manifest
 from mlcore.renames import Rename, Renames, former_names
+from mlcore.saved.manifest import Manifest
 from mlcore.schema import Schema
 
 

@@ -10,7 +10,7 @@ class TermList(models.Model):
     updated_at = models.DateTimeField(auto_now=True)
     # A term on each line, then a tab and its type, if it has one.
     terms = models.TextField(blank=True)
-    # The typed terms, ready to search: see mlcore.known_phrases.
+    # The typed terms, ready to search: see mlcore.suggesting.known_phrases.
     index = models.TextField(blank=True)
 
     def __str__(self) -> str:

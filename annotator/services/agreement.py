@@ -14,8 +14,8 @@ from annotator.models import AnnotationSet, Assignment, Document, Job, Project
 from annotator.services import gold, jobs, opinions, reports
 from mlcore import documents as plain
 from mlcore.agreement import Label, Tally, cohens_kappa, krippendorffs_alpha, token_labels
-from mlcore.fingerprint import rules_digest
-from mlcore.scoring import Counts
+from mlcore.evaluation.scoring import Counts
+from mlcore.training.fingerprint import rules_digest
 
 GOLD = ""
 MOST_LISTED, MOST_TOKENS = 50, 300_000

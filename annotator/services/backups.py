@@ -21,7 +21,7 @@ from django.utils.crypto import salted_hmac
 from annotator.services import held_out, site, snapshots
 from annotator.services.jobs import Progress
 from mlcore.errors import UserError
-from mlcore.manifest import UNREADABLE
+from mlcore.saved.manifest import UNREADABLE
 
 _CONTENTS, _KEY, _FILES = "backup.json", "secret-key", "files/"
 _UNFIT = (DataError, IntegrityError, ValidationError, LookupError, StopIteration, ValueError)

@@ -16,7 +16,7 @@ from mlcore.edits import Approval, Entry, Operation, Rejection, items_of
 from mlcore.opinions import opinion_of
 from mlcore.relabelling import without, without_repeats
 from mlcore.schema import Schema
-from mlcore.suggestions import as_suggestions, renamed_decision
+from mlcore.suggesting.suggestions import as_suggestions, renamed_decision
 
 
 @dataclass

@@ -10,7 +10,7 @@ from annotator.services import exporting, gold, jobs, reports, word_index
 from mlcore import documents as plain
 from mlcore.annotations import Fragment, Span, spans_of
 from mlcore.diff import extent_of
-from mlcore.known_phrases import LONGEST_PHRASE, key_of, occurrences
+from mlcore.suggesting.known_phrases import LONGEST_PHRASE, key_of, occurrences
 
 MOST_LISTED, MOST_PLACES = 500, 1000
 

@@ -10,9 +10,9 @@ from annotator.services import exporting, gold, jobs, training
 from annotator.services.access import Member
 from mlcore.background import run_in_child
 from mlcore.diff import diff
-from mlcore.outcomes import Match
-from mlcore.presets import DEFAULT_PRESET
-from mlcore.systems import Advanced
+from mlcore.evaluation.outcomes import Match
+from mlcore.recipes.presets import DEFAULT_PRESET
+from mlcore.recipes.systems import Advanced
 
 MOST = 2000
 
@@ -34,7 +34,7 @@ def find(project: Project, progress: jobs.Progress) -> list[Doubt]:
         project, training.options_for(project, preset, Advanced()), documents
     )
     found: list[list[Match]] = run_in_child(
-        "The check", "mlcore.auditing:likely_mistakes", arguments, progress
+        "The check", "mlcore.evaluation.auditing:likely_mistakes", arguments, progress
     )
     doubts = (
         Doubt(

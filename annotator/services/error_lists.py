@@ -8,7 +8,7 @@ from typing import NamedTuple
 from annotator.models import ModelVersion
 from annotator.services.held_out import HeldOut, Result
 from mlcore.documents import Document
-from mlcore.outcomes import Match, Outcome, matches
+from mlcore.evaluation.outcomes import Match, Outcome, matches
 
 
 class Error(NamedTuple):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from annotator.models import ModelVersion, Project
 from annotator.services import held_out
-from mlcore.estimates import OVERALL
+from mlcore.evaluation.estimates import OVERALL
 
 
 @dataclass(frozen=True)

@@ -15,14 +15,14 @@ from django.core.files.storage import default_storage
 
 from annotator.models import ModelVersion, Project
 from annotator.services import exporting, gold
+from mlcore.analysis.cache import Cache
 from mlcore.annotations import Item
-from mlcore.cache import Cache
-from mlcore.estimates import Difference, Estimate, Row
-from mlcore.fingerprint import rules_digest
-from mlcore.holdout import PREDICTIONS_NAME, Prediction
-from mlcore.outcomes import Outcome, matches
-from mlcore.scoring import Scores, score
-from mlcore.suggestions import within_schema
+from mlcore.evaluation.estimates import Difference, Estimate, Row
+from mlcore.evaluation.outcomes import Outcome, matches
+from mlcore.evaluation.scoring import Scores, score
+from mlcore.suggesting.suggestions import within_schema
+from mlcore.training.fingerprint import rules_digest
+from mlcore.training.holdout import PREDICTIONS_NAME, Prediction
 
 _RESULTS = "glossator-scores"
 
@@ -78,14 +78,14 @@ class HeldOut:
 
 
 def estimate(results: dict[int, Result]) -> dict[Row, Estimate]:
-    from mlcore import bootstrap  # Most processes never need numpy.
+    from mlcore.evaluation import bootstrap  # Most processes never need numpy.
 
     return bootstrap.estimates([result.scores for result in results.values()])
 
 
 def compare(new: dict[int, Result], old: dict[int, Result]) -> tuple[int, dict[Row, Difference]]:
     """On the documents that both versions held out, and how many those are."""
-    from mlcore import bootstrap
+    from mlcore.evaluation import bootstrap
 
     shared = [pk for pk in new if pk in old]
     scores = ([results[pk].scores for pk in shared] for results in (new, old))

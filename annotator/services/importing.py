@@ -17,7 +17,7 @@ from mlcore.formats import Corpus, Problem
 from mlcore.schema import Schema
 from mlcore.schema_breaks import Rules, differences
 from mlcore.schema_growth import merge_schemas, observe, with_free_overlaps
-from mlcore.suggestions import as_suggestions
+from mlcore.suggesting.suggestions import as_suggestions
 from mlcore.wording import counted
 
 _BATCH_DOCUMENTS = 500

@@ -18,10 +18,10 @@ from mlcore.background import run_in_child
 from mlcore.errors import UserError
 from mlcore.formats import Corpus
 from mlcore.formats.sources import safe_name
-from mlcore.packing import write_zip
-from mlcore.presets import DEFAULT_PRESET
+from mlcore.recipes.presets import DEFAULT_PRESET
+from mlcore.recipes.systems import Advanced
+from mlcore.saved.packing import write_zip
 from mlcore.schema import Schema
-from mlcore.systems import Advanced
 
 
 def zipped(version: ModelVersion) -> IO[bytes]:
@@ -56,7 +56,9 @@ def load(job: Job, progress: jobs.Progress) -> tuple[ModelVersion, Schema]:
             "folder": Path(scratch),
             "site": training.options_for(project, DEFAULT_PRESET, Advanced(), terms={}),
         }
-        schema: Schema = run_in_child("The check", "mlcore.vetting:admit", arguments, progress)
+        schema: Schema = run_in_child(
+            "The check", "mlcore.saved.vetting:admit", arguments, progress
+        )
         names = [span_type.name for span_type in schema.spans]
         if not (job.parameters["add_types"] or any(map(project.schema.span_type, names))):
             raise UserError(

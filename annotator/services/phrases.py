@@ -13,10 +13,10 @@ from annotator.services.terms import Stamp
 from mlcore import documents as plain
 from mlcore.annotations import Item, Span, spans_of
 from mlcore.edits import items_of
-from mlcore.known_phrases import Labelled, labelled_matches, spans_from, term_matches
 from mlcore.links import suggested_items
 from mlcore.schema import Schema
-from mlcore.suggestions import as_suggestions
+from mlcore.suggesting.known_phrases import Labelled, labelled_matches, spans_from, term_matches
+from mlcore.suggesting.suggestions import as_suggestions
 
 # A project with more gold than this is long past needing a model, and must stay quick without one.
 _MOST_SETS, _MOST_CHARACTERS = 300, 400_000

@@ -27,9 +27,9 @@ from annotator.services.access import Member
 from annotator.services.carrying import Carrier
 from annotator.services.schemas import SECTIONS, Type
 from mlcore.errors import UserError
-from mlcore.hints import Hints
 from mlcore.renames import Rename, Renames, Section
 from mlcore.schema import AttributeType, DrawnType, RelationType, Schema, SpanType
+from mlcore.suggesting.hints import Hints
 from mlcore.wording import counted
 
 Rule = TypeVar("Rule")

@@ -14,7 +14,7 @@ from annotator.services import word_index
 from annotator.services.access import Member
 from mlcore.annotations import Fragment
 from mlcore.errors import UserError
-from mlcore.known_phrases import TOKEN
+from mlcore.suggesting.known_phrases import TOKEN
 
 GOLD = "gold"
 PAGE_HITS, MOST_IN_DOCUMENT = 50, 20

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.files.storage import FileSystemStorage, default_storage
 from filelock import FileLock
 
-from mlcore.manifest import DamagedModelError, read_files, read_manifest
+from mlcore.saved.manifest import DamagedModelError, read_files, read_manifest
 
 
 def local_folder(stored: str) -> Path:

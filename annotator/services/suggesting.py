@@ -25,10 +25,10 @@ from annotator.services import assignments, jobs, phrases, training
 from annotator.services.annotating import Work
 from mlcore.annotations import Item
 from mlcore.edits import items_of
-from mlcore.hints import Advice
-from mlcore.holdout import is_held_out
-from mlcore.own_links import OwnLinks, made_spans
-from mlcore.suggestions import as_suggestions, within_schema
+from mlcore.suggesting.hints import Advice
+from mlcore.suggesting.own_links import OwnLinks, made_spans
+from mlcore.suggesting.suggestions import as_suggestions, within_schema
+from mlcore.training.holdout import is_held_out
 
 State = Literal["ready", "waiting", "unavailable"]
 DOCUMENTS_AHEAD = 3

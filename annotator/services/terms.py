@@ -6,8 +6,8 @@ from datetime import datetime
 from functools import lru_cache
 
 from annotator.models import Project, TermList
-from mlcore.known_phrases import term_index
 from mlcore.schema import Schema, SpanType
+from mlcore.suggesting.known_phrases import term_index
 
 Stamp = tuple[int, datetime]
 """A row's key and the time of its last change, under which to cache what is made from it."""

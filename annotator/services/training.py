@@ -19,14 +19,14 @@ from annotator.services import gating, gold, jobs, queue, stored_models, unchang
 from annotator.services.access import Member
 from annotator.services.terms import replace_keeping_types, typed_terms
 from mlcore import documents as plain
+from mlcore.analysis.cache import Cache
 from mlcore.background import run_in_child
-from mlcore.cache import Cache
 from mlcore.errors import UserError
-from mlcore.losses import Curve
-from mlcore.manifest import read_manifest
-from mlcore.options import Options
-from mlcore.presets import DEFAULT_PRESET, DEFAULT_SPACY_MODEL, MIN_DOCUMENTS
-from mlcore.systems import Advanced, recipe_for
+from mlcore.networks.losses import Curve
+from mlcore.recipes.options import Options
+from mlcore.recipes.presets import DEFAULT_PRESET, DEFAULT_SPACY_MODEL, MIN_DOCUMENTS
+from mlcore.recipes.systems import Advanced, recipe_for
+from mlcore.saved.manifest import read_manifest
 
 # Word vectors gain little from more, and the texts are all held in memory.
 _MOST_RAW_CHARACTERS = 20_000_000
@@ -163,7 +163,9 @@ def fit(
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH_DIR) as scratch:
         arguments = materials(project, options, gold.gold_documents(project))
         arguments["folder"] = Path(scratch)
-        run_in_child("Training", "mlcore.training:train", arguments, progress, curves=keep_curves)
+        run_in_child(
+            "Training", "mlcore.training.train:train", arguments, progress, curves=keep_curves
+        )
         store(version, Path(scratch))
     return version
 

@@ -11,10 +11,10 @@ from django.db.models import Count, Max
 from annotator.models import ModelVersion, Project
 from annotator.services import gold, stored_models
 from mlcore.errors import UserError
-from mlcore.fingerprint import fingerprint, rules_digest
-from mlcore.manifest import library_versions
-from mlcore.options import Options
-from mlcore.systems import recipe_for
+from mlcore.recipes.options import Options
+from mlcore.recipes.systems import recipe_for
+from mlcore.saved.manifest import library_versions
+from mlcore.training.fingerprint import fingerprint, rules_digest
 
 
 class UnchangedError(UserError):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from django.db import connection
 
 from annotator.models import Document, Project
-from mlcore.known_phrases import TOKEN
+from mlcore.suggesting.known_phrases import TOKEN
 
 _WORD = re.compile(r"\w")
 _LONGEST_WORD = 60

@@ -10,8 +10,8 @@ from typing import Any
 from django import template
 
 from annotator.models import ModelVersion
-from mlcore.losses import POINTS
-from mlcore.scoring import Interval
+from mlcore.evaluation.scoring import Interval
+from mlcore.networks.losses import POINTS
 
 register = template.Library()
 

@@ -1,7 +1,7 @@
 from django import template
 
 from annotator.models import ModelVersion
-from mlcore.estimates import Row
+from mlcore.evaluation.estimates import Row
 from mlcore.wording import counted
 
 register = template.Library()

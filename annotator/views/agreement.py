@@ -11,7 +11,7 @@ from annotator.services.agreement import GOLD, Agreement, Pair
 from annotator.views.jobs import report_page
 from annotator.views.pages import Request
 from mlcore.agreement import MEASURES
-from mlcore.scoring import Counts
+from mlcore.evaluation.scoring import Counts
 
 _TITLES = {
     "exact": "Spans, exact",

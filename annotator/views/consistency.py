@@ -14,7 +14,7 @@ from annotator.services import access, consistency, fixing, indexing
 from annotator.views.excerpts import in_context
 from annotator.views.jobs import report_page
 from annotator.views.pages import Request, number_in, project_page, reporting
-from mlcore.known_phrases import LONGEST_PHRASE
+from mlcore.suggesting.known_phrases import LONGEST_PHRASE
 from mlcore.wording import counted
 
 _NO_LABEL = ":none"

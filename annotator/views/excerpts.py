@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from mlcore.annotations import Fragment
 from mlcore.documents import Document
-from mlcore.outcomes import Claim, Match
+from mlcore.evaluation.outcomes import Claim, Match
 
 _CONTEXT, _LONGEST = 60, 180
 

@@ -17,7 +17,7 @@ from annotator.services import access, gold, jobs, model_files, preannotating, t
 from annotator.services.access import Member
 from annotator.views.pages import Request, project_page
 from mlcore.errors import UserError
-from mlcore.systems import Advanced
+from mlcore.recipes.systems import Advanced
 
 _PAGE_SIZE = 10
 _NEWS_FOR = timedelta(minutes=30)

@@ -13,8 +13,8 @@ from annotator.services import access, error_lists, held_out, lookups
 from annotator.views.excerpts import excerpt
 from annotator.views.pages import Request, project_page
 from mlcore.errors import UserError
-from mlcore.estimates import LEAST_DOCUMENTS
-from mlcore.outcomes import ERRORS, Outcome
+from mlcore.evaluation.estimates import LEAST_DOCUMENTS
+from mlcore.evaluation.outcomes import ERRORS, Outcome
 
 _PAGE_SIZE = 50
 _PARTS = {"spans": False, "relations": True}

@@ -12,7 +12,7 @@ from typing import Any
 from benchmarks.corpus import corpus_at
 from benchmarks.effort import replay
 from benchmarks.table import markdown
-from mlcore.cache import Cache
+from mlcore.analysis.cache import Cache
 from mlcore.errors import UserError
 
 Figures = dict[str, Any]

@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from mlcore.analysis.cache import Cache
 from mlcore.annotations import spans_of
-from mlcore.cache import Cache
 from mlcore.documents import Document
+from mlcore.evaluation.scoring import score
 from mlcore.formats import Corpus
 from mlcore.model import load_model
-from mlcore.options import Options
-from mlcore.ranking import doubts_about, learning_order
-from mlcore.scoring import score
-from mlcore.training import train
+from mlcore.recipes.options import Options
+from mlcore.suggesting.ranking import doubts_about, learning_order
+from mlcore.training.train import train
 
 SIZES = (20, 50, 100, 150, 200)
 SEEDS = 3

@@ -18,10 +18,10 @@ from mlcore.annotations import Span, spans_of
 from mlcore.diff import extent_of
 from mlcore.documents import Document
 from mlcore.errors import UserError
+from mlcore.evaluation.scoring import score
 from mlcore.formats import Corpus, read_corpus
 from mlcore.links import links_of
 from mlcore.schema import Schema
-from mlcore.scoring import score
 
 LAST = 50
 _RETRAIN_AT = (10, 25, 50, 100, 200)

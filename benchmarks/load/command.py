@@ -17,7 +17,7 @@ from benchmarks.products.glossator import Glossator
 from benchmarks.table import markdown
 from mlcore.errors import UserError
 from mlcore.formats import write_corpus
-from mlcore.presets import DEFAULT_PRESET, PRESETS
+from mlcore.recipes.presets import DEFAULT_PRESET, PRESETS
 
 IMPORTED = 3500
 _TRAINING = "/api/v1/projects/1/training/"

@@ -12,14 +12,14 @@ from statistics import fmean
 
 from benchmarks.corpus import corpus_at, task7_test, task7_training
 from benchmarks.models import metrics
-from mlcore.cache import Cache
+from mlcore.analysis.cache import Cache
 from mlcore.documents import Document
+from mlcore.evaluation.scoring import score
 from mlcore.formats import Corpus
 from mlcore.model import Given, Model, load_model
-from mlcore.options import Options
+from mlcore.recipes.options import Options
 from mlcore.schema import Schema
-from mlcore.scoring import score
-from mlcore.training import train
+from mlcore.training.train import train
 
 Figures = dict[str, float]
 

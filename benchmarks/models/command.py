@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from benchmarks.table import Results, markdown, table
-from mlcore.cache import Cache
-from mlcore.presets import PRESETS
+from mlcore.analysis.cache import Cache
+from mlcore.recipes.presets import PRESETS
 
 _PARTS = (*PRESETS, "speed", "memory")
 _CORPORA = ("scienceie", "few", "task7", "wet-lab")

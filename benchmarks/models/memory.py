@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.corpus import corpus_at
-from mlcore.cache import Cache
+from mlcore.analysis.cache import Cache
 from mlcore.model import load_model
-from mlcore.options import Options
-from mlcore.training import train
+from mlcore.recipes.options import Options
+from mlcore.training.train import train
 
 _COPIES = 10
 

@@ -7,8 +7,8 @@ from statistics import fmean, harmonic_mean
 from mlcore.annotations import Equivalence, Item, Relation
 from mlcore.diff import diff
 from mlcore.documents import Document
+from mlcore.evaluation.scoring import Counts, Scores, score
 from mlcore.schema import Schema
-from mlcore.scoring import Counts, Scores, score
 
 Pairs = Sequence[tuple[Document, Sequence[Item]]]
 

@@ -12,12 +12,12 @@ from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.corpus import corpus_at
 from benchmarks.models import spacy_ner
-from mlcore.cache import Cache
+from mlcore.analysis.cache import Cache
 from mlcore.documents import Document
 from mlcore.formats import Corpus
 from mlcore.model import Model, load_model
-from mlcore.options import Options
-from mlcore.training import LEARNING_SPANS, train
+from mlcore.recipes.options import Options
+from mlcore.training.train import LEARNING_SPANS, train
 
 # The peer's time over Glossator's.
 TARGETS = {"span_fit_s": 2, "first_pass_ms": 0.5, "later_pass_ms": 2, "paragraph_ms": 0.333}

@@ -11,7 +11,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from benchmarks.table import markdown
-from mlcore.cache import Cache
+from mlcore.analysis.cache import Cache
 from mlcore.errors import UserError
 
 # The rows that the docs show.

@@ -8,7 +8,7 @@ from benchmarks.models import metrics
 from benchmarks.papers.rows import Figures, Row, Workbench
 from mlcore.analysis.parsing import analyse
 from mlcore.analysis.pipelines import load_pipeline
-from mlcore.presets import DEFAULT_SPACY_MODEL
+from mlcore.recipes.presets import DEFAULT_SPACY_MODEL
 from mlcore.spans.alignment import alignment_of
 
 _COLUMNS = ("Material", "Process", "Task", "Synonym-of", "Hyponym-of", "Pooled")

@@ -8,14 +8,14 @@ from pathlib import Path
 
 import msgspec
 
-from mlcore.cache import Cache
+from mlcore.analysis.cache import Cache
 from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.model import Model, load_model
-from mlcore.options import Options
+from mlcore.recipes.options import Options
+from mlcore.recipes.systems import Advanced
 from mlcore.schema import Schema
-from mlcore.systems import Advanced
-from mlcore.training import train
+from mlcore.training.train import train
 
 Figures = dict[str, float]
 

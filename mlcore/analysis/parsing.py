@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 from spacy.tokens import Doc
 
+from mlcore.analysis.cache import NO_CACHE, Cache
 from mlcore.analysis.pipelines import Pipeline
 from mlcore.analysis.tokens import Analysis, Token
-from mlcore.cache import NO_CACHE, Cache
 from mlcore.documents import Document
 
 _LONGEST_BLOCK = 3000

@@ -8,7 +8,7 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from mlcore import hub
+from mlcore.analysis import hub
 from mlcore.errors import UserError
 
 _BLANK = "blank:"

@@ -11,11 +11,11 @@ import torch
 import transformers
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from mlcore import hub
+from mlcore.analysis import hub
 from mlcore.encoder.network import TokenEncoder
 from mlcore.encoder.passages import Cutter
 from mlcore.errors import UserError
-from mlcore.learning import seeded
+from mlcore.networks.learning import seeded
 
 logger = logging.getLogger(__name__)
 

@@ -11,13 +11,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from mlcore.analysis.cache import Cache
+from mlcore.analysis.readings import Reading
 from mlcore.analysis.tokens import Analysis
-from mlcore.cache import Cache
-from mlcore.devices import core_pool
 from mlcore.encoder import FILE_NAMES
 from mlcore.encoder.network import Passage, TokenEncoder
 from mlcore.encoder.passages import Cutter
-from mlcore.readings import Reading
+from mlcore.networks.devices import core_pool
 
 _PASSAGES_AHEAD = 32
 _GPU_BATCH = 32

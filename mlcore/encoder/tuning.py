@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import torch
 from torch import Tensor
 
-from mlcore.devices import is_out_of_memory, mixed_precision
 from mlcore.encoder.network import Passage, TokenEncoder
 from mlcore.errors import UserError
-from mlcore.learning import Course, Optimiser, device_of, shuffled_groups
+from mlcore.networks.devices import is_out_of_memory, mixed_precision
+from mlcore.networks.learning import Course, Optimiser, device_of, shuffled_groups
 
 logger = logging.getLogger(__name__)
 

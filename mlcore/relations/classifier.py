@@ -8,11 +8,11 @@ import msgspec
 import torch
 from torch import Tensor
 
+from mlcore.analysis.readings import Reading, Shelf
 from mlcore.annotations import Span, spans_of
 from mlcore.links import Link, is_allowed, is_symmetric
 from mlcore.progress import Advance
-from mlcore.readings import Reading, Shelf
-from mlcore.recipes import PairwiseRecipe, RelationRecipe
+from mlcore.recipes.settings import PairwiseRecipe, RelationRecipe
 from mlcore.relations.decoding import links_are_exclusive
 from mlcore.relations.labels import (
     Example,

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from mlcore.annotations import Span
-from mlcore.calibration import Calibration, Evidence, Guess, log_odds
 from mlcore.documents import Document
 from mlcore.links import Link, links_of, within_role_limits
 from mlcore.schema import Schema
+from mlcore.suggesting.calibration import Calibration, Evidence, Guess, log_odds
 
 _LEAST_LINKED_SPANS = 40
 _MOST_SHARED = 0.02

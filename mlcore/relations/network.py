@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor, nn
 
-from mlcore.layers import Dropout, Symbols, VectorInput
-from mlcore.learning import Lookup, device_of
+from mlcore.networks.layers import Dropout, Symbols, VectorInput
+from mlcore.networks.learning import Lookup, device_of
 from mlcore.relations.readers import BiLstm, Convolutions
 
 # The class of a pair that is not linked.

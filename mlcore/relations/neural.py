@@ -9,10 +9,10 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
-from mlcore import learning
+from mlcore.analysis.readings import Reading, Shelf
+from mlcore.networks import learning
 from mlcore.progress import Advance, portion
-from mlcore.readings import Reading, Shelf
-from mlcore.recipes import RelationRecipe
+from mlcore.recipes.settings import RelationRecipe
 from mlcore.relations.labels import Examples, Question, class_mask
 from mlcore.relations.network import UNLINKED, PairCourse, PairNetwork, Shape, probabilities
 from mlcore.relations.pairs import PART_LENGTHS, Pairs

@@ -9,7 +9,7 @@ from itertools import groupby
 from mlcore.analysis.abbreviations import abbreviates, is_spelt_by
 from mlcore.analysis.tokens import Analysis
 from mlcore.annotations import Span
-from mlcore.recipes import PairInput
+from mlcore.recipes.settings import PairInput
 
 # The most tokens in each part. All the parts are: the source, the path up from it, the path down
 # to the target, the target, the words between the two, and the words on either side of the pair.

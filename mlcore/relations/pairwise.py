@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mlcore.readings import Reading
-from mlcore.recipes import PairwiseRecipe
+from mlcore.analysis.readings import Reading
+from mlcore.recipes.settings import PairwiseRecipe
 from mlcore.relations.labels import Example, Examples, Question
 from mlcore.relations.pairs import Pairs
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mlcore.recipes import RelationRecipe
+from mlcore.recipes.settings import RelationRecipe
 from mlcore.relations.labels import Example, Question
 from mlcore.relations.network import Inputs
 from mlcore.relations.pairs import PART_LENGTHS, Pairs

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from mlcore.analysis.tokens import Analysis
 from mlcore.annotations import Span, spans_of
 from mlcore.documents import Document
+from mlcore.evaluation.scoring import Counts, score
 from mlcore.schema import Schema
-from mlcore.scoring import Counts, score
 from mlcore.spans.crfsuite.fitting import spans_in
 from mlcore.spans.tags import OUTSIDE, marks_of, tags_for
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from mlcore.analysis.abbreviations import definitions
 from mlcore.analysis.tokens import Analysis
 from mlcore.annotations import Span
-from mlcore.calibration import Calibration, Guess, log_odds
 from mlcore.spans.tags import Mark
+from mlcore.suggesting.calibration import Calibration, Guess, log_odds
 
 # An outer type, an inner type, and whether the two cover the same tokens.
 Nesting = tuple[str, str, bool]

@@ -7,16 +7,16 @@ from typing import Self
 import msgspec
 import torch
 
-from mlcore.calibration import Guess
-from mlcore.options import Options
+from mlcore.analysis.readings import Reading, Shelf
 from mlcore.progress import Advance
-from mlcore.readings import Reading, Shelf
-from mlcore.recipes import CrfsuiteRecipe, NeuralCrfRecipe
+from mlcore.recipes.options import Options
+from mlcore.recipes.settings import CrfsuiteRecipe, NeuralCrfRecipe
 from mlcore.spans.crfsuite.model import Crfsuite
 from mlcore.spans.decoding import Candidate, Nesting, usual_nestings, with_evidence
 from mlcore.spans.neural import NeuralCrf
 from mlcore.spans.phrases import Phrases, learn_phrases, phrase_candidates
 from mlcore.spans.tags import marks_of
+from mlcore.suggesting.calibration import Guess
 
 _SETTINGS_NAME = "spans.json"
 

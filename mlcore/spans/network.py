@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from mlcore.layers import Dropout, Symbols, VectorInput
-from mlcore.learning import Lookup, device_of, shuffled_groups
+from mlcore.networks.layers import Dropout, Symbols, VectorInput
+from mlcore.networks.learning import Lookup, device_of, shuffled_groups
 from mlcore.spans import chains
 
 _SYMBOL_DROPOUT = 0.35

@@ -11,11 +11,11 @@ import msgspec
 import torch
 from torch import Tensor
 
-from mlcore import learning
+from mlcore.analysis.readings import Reading, Shelf
 from mlcore.analysis.tokens import Analysis, Token
+from mlcore.networks import learning
 from mlcore.progress import Advance
-from mlcore.readings import Reading, Shelf
-from mlcore.recipes import NeuralCrfRecipe
+from mlcore.recipes.settings import NeuralCrfRecipe
 from mlcore.spans import chains
 from mlcore.spans.decoding import LEAST_PROBABILITY, Candidate
 from mlcore.spans.network import Shape, SpanCourse, TagScorer, tag_probabilities

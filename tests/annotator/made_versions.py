@@ -11,14 +11,14 @@ from annotator.services import gold, importing, training, unchanged
 from mlcore.annotations import Span
 from mlcore.diff import Value
 from mlcore.documents import Document
-from mlcore.fingerprint import fingerprint
+from mlcore.evaluation.outcomes import Claim, Match
+from mlcore.evaluation.scoring import score
 from mlcore.formats import Corpus
-from mlcore.holdout import PREDICTIONS_NAME, encode_predictions, held_out_keys, text_key
-from mlcore.manifest import Manifest, write_folder
-from mlcore.outcomes import Claim, Match
-from mlcore.presets import PRESETS
-from mlcore.scoring import score
-from mlcore.systems import Advanced
+from mlcore.recipes.presets import PRESETS
+from mlcore.recipes.systems import Advanced
+from mlcore.saved.manifest import Manifest, write_folder
+from mlcore.training.fingerprint import fingerprint
+from mlcore.training.holdout import PREDICTIONS_NAME, encode_predictions, held_out_keys, text_key
 
 ZINC = Span(id="T1", type="Material", fragments=((0, 10),), origin="imported")
 ETCHING = Span(id="T2", type="Process", fragments=((17, 24),), origin="imported")

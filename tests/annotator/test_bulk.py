@@ -10,8 +10,8 @@ from annotator.services.access import Member
 from mlcore import documents as plain
 from mlcore.errors import UserError
 from mlcore.formats import Corpus
-from mlcore.options import Options
-from mlcore.training import train
+from mlcore.recipes.options import Options
+from mlcore.training.train import train
 from tests.mlcore.marked_text import SCHEMA, toy_corpus
 from workers import runner
 

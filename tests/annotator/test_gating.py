@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from annotator.models import ModelVersion
 from annotator.services import held_out, schemas, training
-from mlcore.holdout import is_held_out
 from mlcore.schema import SpanType
+from mlcore.training.holdout import is_held_out
 from tests.annotator.made_versions import ETCHING, ZINC, add_gold, made_version, mislabelling
 
 

@@ -9,9 +9,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.models import Job, ModelVersion
 from annotator.services import gold, projects, training
-from mlcore.holdout import PREDICTIONS_NAME, is_held_out
-from mlcore.options import Options
-from mlcore.training import train
+from mlcore.recipes.options import Options
+from mlcore.training.holdout import PREDICTIONS_NAME, is_held_out
+from mlcore.training.train import train
 from tests.annotator.made_versions import add_gold
 from tests.site import ROOT
 from workers import runner

@@ -7,8 +7,8 @@ from annotator.models import Job, SuggestionSet
 from annotator.services import importing, projects, training
 from mlcore.documents import Document
 from mlcore.formats import Corpus
-from mlcore.holdout import is_held_out
-from mlcore.suggestions import as_suggestions
+from mlcore.suggesting.suggestions import as_suggestions
+from mlcore.training.holdout import is_held_out
 from tests.annotator.team import work
 from tests.mlcore.marked_text import SCHEMA, toy_corpus, toy_document
 from tests.toy_model import add_version

@@ -2,7 +2,7 @@ import pytest
 from django.core.management import call_command
 
 from annotator.models import Project
-from mlcore import commands
+from mlcore.cli import commands
 from mlcore.errors import UserError
 from mlcore.formats import read_corpus
 

@@ -2,7 +2,7 @@ import pytest
 
 from mlcore.agreement import Tally, cohens_kappa, krippendorffs_alpha, token_labels
 from mlcore.annotations import Relation
-from mlcore.scoring import Counts
+from mlcore.evaluation.scoring import Counts
 from tests.mlcore.marked_text import SCHEMA, marked
 
 YES, NO = frozenset("y"), frozenset()

@@ -1,8 +1,8 @@
 from mlcore.annotations import Event, Relation, spans_of
 from mlcore.edits import loose_ids
+from mlcore.evaluation.scoring import Counts, score
 from mlcore.links import Link, LinkType, links_of, suggested_items, within_role_limits
 from mlcore.schema import Role, Schema, SpanType
-from mlcore.scoring import Counts, score
 from tests.mlcore.marked_text import SCHEMA, marked, span, toy_document
 
 

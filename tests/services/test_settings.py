@@ -37,7 +37,7 @@ def test_the_hub_is_asked_for_the_encoder_and_told_nothing_more(new_site):
             asked.append((self.path.partition("?")[0], "torch" in self.headers["User-Agent"]))
             self.send_error(404)
 
-    code = "import webapp.settings, mlcore.hub; mlcore.hub.download('lab/encoder', list)"
+    code = "import webapp.settings, mlcore.analysis.hub as hub; hub.download('lab/encoder', list)"
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever).start()
         own = {k: v for k, v in new_site.environment.items() if not k.startswith("HF_")}

@@ -49,7 +49,11 @@ def _store(job: Job, batch: list[models.Document], version: ModelVersion) -> Non
 
 
 def _rank(job: Job, progress: jobs.Progress) -> None:
-    from mlcore.ranking import Doubts, doubts_about, learning_order  # This imports torch.
+    from mlcore.suggesting.ranking import (  # This imports torch.
+        Doubts,
+        doubts_about,
+        learning_order,
+    )
 
     version = job.project.active_model
     if version is None or version.pk != job.parameters["version"]:

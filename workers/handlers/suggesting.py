@@ -10,7 +10,7 @@ from annotator.services import jobs, suggesting
 from mlcore import documents as plain
 from mlcore.annotations import Item
 from mlcore.edits import items_of
-from mlcore.own_links import OwnLinks, Standing
+from mlcore.suggesting.own_links import OwnLinks, Standing
 from workers.loaded_models import model_of
 
 

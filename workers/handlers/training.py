@@ -6,7 +6,7 @@ import msgspec
 
 from annotator.models import Job
 from annotator.services import doubts, gating, jobs, model_files, training, unchanged
-from mlcore.systems import Advanced
+from mlcore.recipes.systems import Advanced
 from mlcore.wording import counted
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from annotator.management.base import PlainCommand
 from annotator.services import backups
 from annotator.services.jobs import Progress
-from mlcore import console
+from mlcore.cli import console
 from mlcore.errors import UserError
 
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from annotator.management.base import SiteCommand
 from annotator.services import exporting, projects
-from mlcore import console
+from mlcore.cli import console
 from mlcore.formats.writing import check_destination
 
 

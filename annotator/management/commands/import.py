@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from annotator.management.base import SiteCommand
 from annotator.models import Project
 from annotator.services import importing, previewing, projects
-from mlcore import console
+from mlcore.cli import console
 from mlcore.errors import UserError
 
 

@@ -6,8 +6,8 @@ from django.conf import settings
 
 from annotator.management.base import SiteCommand
 from annotator.services import projects, training
-from mlcore import console
 from mlcore.annotations import spans_of
+from mlcore.cli import console
 from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.formats import Corpus
@@ -48,7 +48,7 @@ class Command(SiteCommand):
 
         # This brings torch and spaCy, which take seconds to import.
         from mlcore.model import load_model
-        from mlcore.renamed_model import RenamedModel
+        from mlcore.suggesting.renamed_model import RenamedModel
 
         version = project.active_model
         loaded = load_model(training.folder_of(version), settings.DEVICE, training.cache())

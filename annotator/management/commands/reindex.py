@@ -3,7 +3,7 @@ from typing import Any
 from annotator.management.base import SiteCommand
 from annotator.models import Project
 from annotator.services import indexing
-from mlcore import console
+from mlcore.cli import console
 
 
 class Command(SiteCommand):

@@ -10,7 +10,7 @@ from django.conf import settings
 from annotator.management.base import PlainCommand
 from annotator.models import Project
 from annotator.services import backups, indexing
-from mlcore import console
+from mlcore.cli import console
 
 _OTHER_KEY = (
     "This site has another secret key than the backup's had, so people must log in again, and "

@@ -6,10 +6,11 @@ from typing import Any
 from annotator.management.base import SiteCommand
 from annotator.services import gating, projects, training, unchanged
 from annotator.services.terms import type_names
-from mlcore import console, systems
+from mlcore.cli import console
 from mlcore.formats.sources import file_on_disk
 from mlcore.formats.terms import read_typed_terms
-from mlcore.presets import DEFAULT_PRESET, PRESETS
+from mlcore.recipes import systems
+from mlcore.recipes.presets import DEFAULT_PRESET, PRESETS
 
 
 class Command(SiteCommand):

@@ -6,7 +6,7 @@ import pycrfsuite
 
 from mlcore.analysis.tokens import Analysis
 from mlcore.progress import Advance
-from mlcore.recipes import CrfsuiteRecipe
+from mlcore.recipes.settings import CrfsuiteRecipe
 from mlcore.spans.crfsuite.classic_features import sentence_features
 from mlcore.spans.crfsuite.fitting import Tagger, fit_all
 from mlcore.spans.crfsuite.sequences import Marked, job_for

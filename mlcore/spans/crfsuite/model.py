@@ -7,10 +7,10 @@ from typing import Self
 import msgspec
 
 from mlcore.analysis import wordnet
-from mlcore.options import Options
+from mlcore.analysis.readings import Reading
 from mlcore.progress import Advance
-from mlcore.readings import Reading
-from mlcore.recipes import CrfsuiteRecipe
+from mlcore.recipes.options import Options
+from mlcore.recipes.settings import CrfsuiteRecipe
 from mlcore.spans.crfsuite import classic, ntnu
 from mlcore.spans.crfsuite.attributes import Lexicon
 from mlcore.spans.crfsuite.fitting import Tagger

@@ -9,7 +9,7 @@ import msgspec
 
 from mlcore.analysis.tokens import Analysis
 from mlcore.progress import Advance, portion
-from mlcore.recipes import CrfsuiteRecipe
+from mlcore.recipes.settings import CrfsuiteRecipe
 from mlcore.spans.crfsuite import templates
 from mlcore.spans.crfsuite.attributes import Attributes, Lexicon
 from mlcore.spans.crfsuite.fitting import Features, Job, Tagger, fit_all, spans_in

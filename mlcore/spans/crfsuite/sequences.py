@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mlcore.analysis.tokens import Analysis
-from mlcore.recipes import CrfsuiteRecipe
+from mlcore.recipes.settings import CrfsuiteRecipe
 from mlcore.spans.crfsuite.fitting import Features, Job, Tagged
 from mlcore.spans.tags import OUTSIDE, Mark, known_runs
 

@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mlcore.analysis.abbreviations import definitions
+from mlcore.analysis.cache import Cache
 from mlcore.analysis.parsing import analyse
 from mlcore.analysis.pipelines import load_pipeline
-from mlcore.cache import Cache
 from mlcore.documents import Document
 
 

@@ -6,11 +6,11 @@ python -m pytest --noconftest -c /dev/null tests/mlcore/encoder/test_networks.py
 import pytest
 import torch
 
-from mlcore import learning
-from mlcore.devices import mixed_precision
 from mlcore.encoder.network import Passage, TokenEncoder
 from mlcore.encoder.tuning import Plan, tune
 from mlcore.errors import UserError
+from mlcore.networks import learning
+from mlcore.networks.devices import mixed_precision
 from mlcore.relations import network as relations
 from mlcore.spans import network as spans
 from tests.mlcore.encoder.tiny import tiny_transformer

@@ -1,7 +1,7 @@
 from mlcore.annotations import Relation
-from mlcore.calibration import Calibration
 from mlcore.links import Link, LinkType
 from mlcore.relations.decoding import choose_links, links_are_exclusive, with_evidence
+from mlcore.suggesting.calibration import Calibration
 from tests.mlcore.marked_text import SCHEMA, marked
 
 TEXT = "{Material Tin}, {Material zinc} and {Material metals}."

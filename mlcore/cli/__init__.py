@@ -1,0 +1,1 @@
+"""The commands that need no database, and what all commands show in a terminal."""

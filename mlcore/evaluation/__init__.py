@@ -1,0 +1,1 @@
+"""Predictions against gold: scores, their intervals, and errors on either side."""

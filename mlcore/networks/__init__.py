@@ -1,0 +1,1 @@
+"""What the span, relation and encoder networks share. Nothing here imports spaCy."""

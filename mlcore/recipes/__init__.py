@@ -1,0 +1,1 @@
+"""What can be chosen about a model. Nothing here imports torch or spaCy."""

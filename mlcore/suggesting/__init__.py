@@ -1,0 +1,1 @@
+"""What the editor is offered, how sure it is, and which texts come first."""
