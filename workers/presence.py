@@ -8,15 +8,15 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
 
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 
 from annotator.services import housekeeping, indexing, jobs, operations
 from workers import device, runner
 
-_BEATS_BETWEEN_TIDYING = 720
+# Soon after the start, since a laptop's server may never run for an hour.
+_SECONDS_BEFORE_TIDYING, _SECONDS_BETWEEN_TIDYING = 300, 3600
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +33,7 @@ _state = _State()
 def arrive(name: str, queues: list[str]) -> None:
     threading.Thread(target=_find_device, daemon=True).start()
     threading.Thread(target=_beat, args=(name, queues), daemon=True).start()
+    threading.Thread(target=_tidy, daemon=True).start()
 
 
 def leave(name: str) -> None:
@@ -54,7 +55,7 @@ def _find_device() -> None:
 
 
 def _beat(name: str, queues: list[str]) -> None:
-    for beat in count(1):
+    while True:
         try:
             close_old_connections()
             jobs.announce_worker(name, queues)
@@ -63,9 +64,19 @@ def _beat(name: str, queues: list[str]) -> None:
             jobs.sweep()
             if jobs.QUEUES["index"] in queues:
                 indexing.request_where_behind()
-            if beat % _BEATS_BETWEEN_TIDYING == 0:
-                housekeeping.tidy()
         except Exception:
             logger.exception("A heartbeat failed. The next one follows as usual.")
         if runner.stopping.wait(jobs.HEARTBEAT.total_seconds()):
             return
+
+
+def _tidy() -> None:
+    """Apart from the heartbeat, since purging a large project takes minutes."""
+    pause = _SECONDS_BEFORE_TIDYING
+    while not runner.stopping.wait(pause):
+        try:
+            housekeeping.tidy()
+        except Exception:
+            logger.exception("Tidying failed. It is tried again in an hour.")
+        connection.close()
+        pause = _SECONDS_BETWEEN_TIDYING

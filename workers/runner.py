@@ -53,12 +53,8 @@ def run(job_id: int) -> None:
         remarks = [str(problem) for problem in error.problems[: transfers.MOST_SHOWN]]
         message = "Nothing was imported, because of these problems."
         _record(partial(jobs.fail, job, message, {"remarks": remarks}))
-    except (UserError, OSError) as error:
-        _record(partial(jobs.fail, job, str(error)))
     except Exception as error:
-        logger.exception("The %s failed.", job)
-        message = f"An unexpected {type(error).__name__} occurred. The log has the details."
-        _record(partial(jobs.fail, job, message))
+        _record(partial(jobs.fail, job, _explained(error, job)))
     finally:
         _running.discard(job)
 
@@ -98,6 +94,17 @@ class _Progress:
                 logger.warning("The %s goes on without the database: %s", self.job, error)
             self.cut_off = True
             connection.close_if_unusable_or_obsolete()
+
+
+def _explained(error: Exception, job: Job) -> str:
+    # First, since the store's timeouts are also OSErrors, whose words name its address.
+    if outages.is_of_store(error):
+        logger.warning("The %s could not reach the store: %s", job, error)
+        return f"{outages.STORE_CAUSE} Try again later."
+    if isinstance(error, UserError | OSError):
+        return str(error)
+    logger.error("The %s failed.", job, exc_info=error)
+    return f"An unexpected {type(error).__name__} occurred. The log has the details."
 
 
 def _record(ending: Callable[[], None]) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 import msgspec
 
 from annotator.models import Job
-from annotator.services import doubts, gating, jobs, model_files, training, unchanged
+from annotator.services import doubts, gating, jobs, model_files, pruning, training, unchanged
 from mlcore.recipes.systems import Advanced
 from mlcore.wording import counted
 
@@ -32,6 +32,7 @@ def _train(job: Job, progress: jobs.Progress) -> None:
     # Enough gold for the next one may have come meanwhile.
     project.refresh_from_db()
     training.retrain_if_due(project)
+    pruning.prune(project)
 
 
 def _load(job: Job, progress: jobs.Progress) -> None:
