@@ -5,7 +5,7 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import IO, Literal
 
@@ -22,9 +22,20 @@ from annotator.services import held_out, site, snapshots
 from annotator.services.jobs import Progress
 from mlcore.errors import UserError
 from mlcore.saved.manifest import UNREADABLE
+from mlcore.wording import counted
 
 _CONTENTS, _KEY, _FILES = "backup.json", "secret-key", "files/"
-_UNFIT = (DataError, IntegrityError, ValidationError, LookupError, StopIteration, ValueError)
+_UNFIT = (
+    DataError,
+    IntegrityError,
+    ValidationError,
+    LookupError,
+    StopIteration,
+    TypeError,
+    ValueError,
+)
+
+_Entries = dict[str, zipfile.ZipInfo]
 
 
 class Contents(msgspec.Struct):
@@ -47,7 +58,7 @@ class Contents(msgspec.Struct):
             "stored files": self.files,
         }
         listed = ", ".join(f"{name} {count:,}" for name, count in counts.items())
-        return f"the site as of {self.made_at:%Y-%m-%d %H:%M} UTC: {listed}"
+        return f"the site as of {self.made_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC: {listed}"
 
 
 def write(out: IO[bytes], progress: Progress) -> Contents:
@@ -62,7 +73,7 @@ def write(out: IO[bytes], progress: Progress) -> Contents:
                 progress(0.7 * done / len(tables), "Reading the database")
                 with archive.open(_entry_of(table), "w", force_zip64=True) as entry:
                     rows[snapshots.name_of(table)] = snapshots.write(table, entry)
-        # A file is stored before any row names it, and never changes, so none of theirs is missed.
+        # A file is stored before any row names it, and never changes, so none in use is missed.
         names, files = list(_stored_names("")), 0
         for done, name in enumerate(names):
             progress(0.7 + 0.3 * done / len(names), "Copying the files")
@@ -78,49 +89,78 @@ def write(out: IO[bytes], progress: Progress) -> Contents:
 def restore(source: IO[bytes], progress: Progress) -> tuple[Contents, bool]:
     """Into a site with no accounts or projects. Also gives whether it has the backup's key."""
     progress(0, "Checking the backup")
-    archive, contents = _opened(source)
-    tables = snapshots.tables_after(contents.migrations)
+    archive, entries = _opened(source)
+    contents, tables = _checked(archive, entries)
     site.migrate()
     if not site.is_empty():
         raise UserError(
             "This site has accounts or projects, so nothing was restored. "
             "Restore into a new data folder, or a new database."
         )
-    names = [name for name in archive.namelist() if name.startswith(_FILES)]
+    names = [name for name in entries if name.startswith(_FILES)]
     for done, name in enumerate(names):
         progress(0.3 * done / len(names), "Copying the files")
-        _put_file(archive, name)
+        _put_file(archive, entries[name], name.removeprefix(_FILES))
     snapshots.migrate_to(contents.migrations)
     try:
         with transaction.atomic():
             for done, table in enumerate(tables):
                 progress(0.3 + 0.7 * done / len(tables), "Filling the database")
                 name = snapshots.name_of(table)
-                with archive.open(_entry_of(table)) as entry:
-                    if snapshots.load(table, entry) != contents.rows[name]:
-                        raise ValueError("Some are missing.")
+                with archive.open(entries[_entry_of(table)]) as lines:
+                    if snapshots.load(table, filter(bytes.strip, lines)) != contents.rows[name]:
+                        raise ValueError("Their number is not the one that was backed up.")
             name = "related tables"  # Foreign keys are checked last.
     except _UNFIT as error:
         reason = " ".join(str(error).split())[:300]
         raise UserError(f"Nothing was restored: the rows of {name} do not fit. {reason}") from error
-    key = settings.SECRET_KEY
-    if settings.SECRET_KEY_FILE and _KEY in archive.namelist():
-        settings.SECRET_KEY_FILE.write_text(key := archive.read(_KEY).decode())
+    same_key = _check_of(settings.SECRET_KEY) == contents.key_check
+    if settings.SECRET_KEY_FILE and (key := _key_in(archive, entries, contents)):
+        settings.SECRET_KEY_FILE.write_text(key)
+        same_key = True
     held_out.forget_results()
     site.migrate()
-    return contents, _check_of(key) == contents.key_check
+    return contents, same_key
 
 
-def _opened(source: IO[bytes]) -> tuple[zipfile.ZipFile, Contents]:
+def _opened(source: IO[bytes]) -> tuple[zipfile.ZipFile, _Entries]:
+    """A backup that was unpacked and zipped again may lie in a folder, and have backslashes."""
     try:
         archive = zipfile.ZipFile(source)
-        contents = msgspec.json.decode(archive.read(_CONTENTS), type=Contents)
         damaged = archive.testzip()
     except UNREADABLE as error:
-        raise UserError("This is not a whole backup that this Glossator can read.") from error
+        raise UserError("This is not a whole backup: it is no zip, or was cut short.") from error
     if damaged:
         raise UserError(f"The backup is damaged, in {damaged}. Nothing was restored.")
-    return archive, contents
+    entries = {entry.filename.replace("\\", "/"): entry for entry in archive.infolist()}
+    roots = [n.removesuffix(_CONTENTS) for n in entries if posixpath.basename(n) == _CONTENTS]
+    if len(roots) != 1:
+        raise UserError(f"This zip is not one Glossator backup, which has one {_CONTENTS}.")
+    own = (name for name in entries if name.startswith(roots[0]) and not name.endswith("/"))
+    return archive, {name.removeprefix(roots[0]): entries[name] for name in own}
+
+
+def _checked(archive: zipfile.ZipFile, entries: _Entries) -> tuple[Contents, list[snapshots.Table]]:
+    try:
+        contents = msgspec.json.decode(archive.read(entries[_CONTENTS]), type=Contents)
+    except ValueError as error:
+        raise UserError(
+            f"The backup's {_CONTENTS} is damaged, or from a newer Glossator: {error}"
+        ) from error
+    tables = snapshots.tables_after(contents.migrations)
+    if not tables or set(map(snapshots.name_of, tables)) != contents.rows.keys():
+        raise UserError(f"The backup's {_CONTENTS} is damaged: it lists the wrong tables.")
+    if lacking := [name for name in map(_entry_of, tables) if name not in entries]:
+        raise UserError(f"The backup lacks {lacking[0]}. Nothing was restored.")
+    if (lost := contents.files - sum(name.startswith(_FILES) for name in entries)) > 0:
+        raise UserError(f"The backup lacks {counted(lost, 'stored file')}. Nothing was restored.")
+    return contents, tables
+
+
+def _key_in(archive: zipfile.ZipFile, entries: _Entries, contents: Contents) -> str | None:
+    """Only the very key that the site had, even if an editor has added a line end to it."""
+    saved = archive.read(entries[_KEY]).decode(errors="replace") if _KEY in entries else ""
+    return next((k for k in (saved, saved.strip()) if _check_of(k) == contents.key_check), None)
 
 
 def _entry_of(table: snapshots.Table) -> str:
@@ -139,7 +179,7 @@ def _add_file(archive: zipfile.ZipFile, name: str) -> bool:
     try:
         file = default_storage.open(name)
     except FileNotFoundError:
-        return False  # It had expired, and housekeeping has just removed it.
+        return False  # It had expired, and has just been removed.
     # Weights and zips hardly shrink, so these are stored as they are.
     details = zipfile.ZipInfo(_FILES + name, timezone.now().timetuple()[:6])
     with file, archive.open(details, "w", force_zip64=True) as entry:
@@ -147,12 +187,11 @@ def _add_file(archive: zipfile.ZipFile, name: str) -> bool:
     return True
 
 
-def _put_file(archive: zipfile.ZipFile, entry: str) -> None:
+def _put_file(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, name: str) -> None:
     """The storage may be the one that the backup was made from, or hold a broken-off restore."""
-    name = entry.removeprefix(_FILES)
     try:
         if default_storage.exists(name):
-            if default_storage.size(name) == archive.getinfo(entry).file_size:
+            if default_storage.size(name) == entry.file_size:
                 return
             default_storage.delete(name)
         with archive.open(entry) as file:

@@ -131,7 +131,8 @@ def test_what_would_lose_data_is_refused_in_a_line(another_site, tmp_path):
     def changed(name, change):
         with zipfile.ZipFile(good) as old, zipfile.ZipFile(tmp_path / "bad.zip", "w") as bad:
             for one in old.namelist():
-                bad.writestr(one, change(old.read(one)) if one == name else old.read(one))
+                if (data := change(old.read(one)) if name in one else old.read(one)) is not None:
+                    bad.writestr(one, data)
         return tmp_path / "bad.zip"
 
     assert "exists" in refusal(used, "backup", good)
@@ -143,4 +144,23 @@ def test_what_would_lose_data_is_refused_in_a_line(another_site, tmp_path):
     assert "newer Glossator" in refusal(new, "restore", newer)
     short = changed("tables/annotator_edit.jsonl", lambda data: data.split(b"\n")[0])
     assert "annotator_edit do not fit" in refusal(new, "restore", short)
+    assert "lacks 1 stored file" in refusal(new, "restore", changed("pairs.json", lambda _: None))
+    no_edits = changed("annotator_edit", lambda _: None)
+    assert "lacks tables/annotator_edit" in refusal(new, "restore", no_edits)
     assert "documents 21" in new.run("restore", good).stdout
+
+
+@pytest.mark.parametrize("slash", ["/", "\\"])
+def test_a_backup_that_was_unpacked_and_zipped_again_is_restored(another_site, tmp_path, slash):
+    old, new = another_site(), another_site()
+    facts = unpack(KEPT[0], old)
+    old.run("backup", good := tmp_path / "good.zip")
+    with zipfile.ZipFile(good) as archive, zipfile.ZipFile(tmp_path / "again.zip", "w") as again:
+        for name in ("site/", "site/files/", "__MACOSX/site/._backup.json"):
+            again.writestr(name.replace("/", slash), b"")
+        for name in archive.namelist():
+            saved = archive.read(name) + (b"" if name.startswith("files/") else b"\r\n")
+            again.writestr(f"site/{name}".replace("/", slash), saved)
+    assert "secret key" not in new.run("restore", tmp_path / "again.zip").stderr
+    assert facts_of(new) == facts
+    assert (new.folder / "data/secret-key").read_bytes() == contents(good)["secret-key"]
