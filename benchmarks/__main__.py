@@ -10,6 +10,7 @@ from benchmarks.load import command as load
 from benchmarks.models import command as models
 from benchmarks.papers import command as papers
 from benchmarks.scale import command as scale
+from benchmarks.server import command as server
 from mlcore.errors import UserError
 
 BENCHMARKS = {
@@ -19,6 +20,7 @@ BENCHMARKS = {
     "models": models,
     "papers": papers,
     "scale": scale,
+    "server": server,
 }
 
 

@@ -6,7 +6,7 @@ Results = Mapping[str, Mapping[str, float]]
 
 
 def table(results: Results, targets: Mapping[str, float]) -> str:
-    """Less is better in every figure. A target is the ratio to reach."""
+    """Less is better, but for a rate. A target is the ratio to reach."""
     keys = dict.fromkeys(key for figures in results.values() for key in figures)
     header = ["Figure", *results, "Ratio", "Target"]
     rows = [header]
@@ -26,7 +26,8 @@ def _verdict(results: Results, key: str, target: float | None) -> tuple[str, str
     peers = [row[key] for name, row in results.items() if name != "glossator" and key in row]
     if target is None or not peers or "glossator" not in results:
         return "", ""
-    ratio = min(peers) / results["glossator"][key]
+    ours = results["glossator"][key]
+    ratio = ours / max(peers) if key.endswith("_per_s") else min(peers) / ours
     return f"{ratio:.2f}x", f"{target:g}x, {'met' if ratio >= target else 'missed'}"
 
 

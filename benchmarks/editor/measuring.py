@@ -1,20 +1,19 @@
 """One product's run: what is loaded, what is done to it, and the checks that it was done."""
 
 import re
-import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
-from benchmarks.corpus import joined, relations_of
+from benchmarks.corpus import joined
 from benchmarks.editor.controls import SPAN_TYPE
 from benchmarks.editor.tab import FRAME_MS, Tab, tab_on
+from benchmarks.products.comparing import medians
 from benchmarks.products.glossator import Glossator
 from benchmarks.products.product import Product, SavedSpan, Stored
 from mlcore.annotations import spans_of
 from mlcore.documents import Document
-from mlcore.errors import UserError
 from mlcore.formats import Corpus
 
 TARGETS = {
@@ -41,7 +40,7 @@ def measure(product: Product, corpus: Corpus) -> dict[str, float]:
     paragraphs = product.add_project("ScienceIE", corpus.schema, corpus.documents)
     [long] = product.add_project("Long", corpus.schema, [long_text])
     for stored in (*paragraphs[: _NEXT_DOCUMENTS + 1], long):
-        _check_import(product, stored)
+        product.check(stored)
 
     with tab_on(product) as tab:
         script_bytes = tab.first_load_bytes(paragraphs[0])
@@ -55,7 +54,7 @@ def measure(product: Product, corpus: Corpus) -> dict[str, float]:
             tab.open(stored)
             times["edit_ms"] += _edit(product, tab, stored, _EDITS_EACH)
         times |= _open_and_edit(product, tab, long, "long")
-        figures = {**_medians(product, times), "script_bytes": script_bytes}
+        figures = {**medians(product, times), "script_bytes": script_bytes}
         if isinstance(product, Glossator):
             figures |= _extremes(product, tab, corpus, long, long_text)
     return figures
@@ -93,9 +92,9 @@ def _extremes(
     times: dict[str, list[float]] = {}
     for document in documents:
         [stored] = product.add_project(document.name, corpus.schema, [document])
-        _check_import(product, stored)
+        product.check(stored)
         times |= _open_and_edit(product, tab, stored, document.name)
-    return {"scroll_dropped_share": round(median(shares), 3), **_medians(product, times)}
+    return {"scroll_dropped_share": round(median(shares), 3), **medians(product, times)}
 
 
 def _open_and_edit(product: Product, tab: Tab, stored: Stored, name: str) -> dict[str, list[float]]:
@@ -115,17 +114,3 @@ def _edit(product: Product, tab: Tab, stored: Stored, count: int) -> list[float]
         seconds=30,
     )
     return times
-
-
-def _check_import(product: Product, stored: Stored) -> None:
-    document = stored.document
-    wanted = sorted((span.start, span.end, span.type) for span in spans_of(document.items or ()))
-    spans, relations = product.saved(stored)
-    if sorted(spans) != wanted or relations != len(relations_of(document)):
-        raise UserError(f"{product.name} does not hold the annotations of {document.name}.")
-
-
-def _medians(product: Product, times: dict[str, list[float]]) -> dict[str, float]:
-    for key, samples in times.items():
-        print(product.name, key, *(f"{took:.0f}" for took in samples), file=sys.stderr)
-    return {key: round(median(samples), 1) for key, samples in times.items()}

@@ -1,8 +1,10 @@
 """doccano: gunicorn and a Celery worker, on SQLite."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from io import BytesIO
 from typing import Any
+from zipfile import ZipFile
 
 from benchmarks.corpus import relations_of
 from benchmarks.products.environments import installed
@@ -40,7 +42,7 @@ class Doccano(Product):
         account = {"username": USERNAME, "password": self.password}
         self.request("POST", "/v1/auth/login/", json=account)
 
-    def add_project(self, name: str, schema: Schema, documents: Sequence[Document]) -> list[Stored]:
+    def create_project(self, name: str, schema: Schema) -> int:
         settings = {
             "name": name,
             "description": name,
@@ -50,37 +52,72 @@ class Doccano(Product):
             "use_relation": True,
         }
         project = self.request("POST", "/v1/projects", json=settings).json()["id"]
-        api = f"/v1/projects/{project}"
         for kind in schema.spans:
             key = kind.name[0].lower()
             label = {"text": kind.name, "suffix_key": key, "background_color": kind.colour}
-            self.request("POST", f"{api}/span-types", json=label)
-        self._upload(api, documents)
-        examples = self.request("GET", f"{api}/examples", params={"limit": len(documents)}).json()
+            self.request("POST", f"/v1/projects/{project}/span-types", json=label)
+        return int(project)
+
+    def import_file(self, schema: Schema, documents: Sequence[Document]) -> bytes:
+        return "\n".join(json.dumps(_record(document)) for document in documents).encode()
+
+    def upload(self, project: int, file: bytes, *, own: bool = False) -> None:
+        files = {"filepond": ("documents.jsonl", file)}
+        upload = self.request("POST", "/v1/fp/process/", files=files).text
+        order = {"format": "JSONL", "task": "RelationExtraction", "uploadIds": [upload]}
+        self._task(f"/v1/projects/{project}/upload", order)
+
+    def listed(self, project: int, documents: Sequence[Document]) -> list[Stored]:
+        examples = self.request("GET", f"/v1/projects/{project}/examples?limit={len(documents)}")
         editor = f"{self.url}/projects/{project}/sequence-labeling"
         places = {
             example["meta"]["name"]: (example["id"], f"{editor}?page={page}")
-            for page, example in enumerate(examples["results"], 1)
+            for page, example in enumerate(examples.json()["results"], 1)
         }
         return [Stored(document, project, *places[document.name]) for document in documents]
 
+    def fetch(self, stored: Stored) -> Any:
+        example = f"/v1/projects/{stored.project}/examples/{stored.id}"
+        return [self.request("GET", example + part).json() for part in ("", "/spans", "/relations")]
+
     def saved(self, stored: Stored) -> tuple[list[SavedSpan], int]:
-        api = f"/v1/projects/{stored.project}"
-        types = {t["id"]: t["text"] for t in self.request("GET", f"{api}/span-types").json()}
-        spans = self.request("GET", f"{api}/examples/{stored.id}/spans").json()
-        relations = self.request("GET", f"{api}/examples/{stored.id}/relations").json()
+        types = {key: name for name, key in self._span_types(stored).items()}
+        _, spans, relations = self.fetch(stored)
         found = [(span["start_offset"], span["end_offset"], types[span["label"]]) for span in spans]
         return found, len(relations)
 
-    def _upload(self, api: str, documents: Sequence[Document]) -> None:
-        file = ("documents.jsonl", "\n".join(json.dumps(_record(d)) for d in documents))
-        upload = self.request("POST", "/v1/fp/process/", files={"filepond": file}).text
-        order = {"format": "JSONL", "task": "RelationExtraction", "uploadIds": [upload]}
-        task = self.request("POST", f"{api}/upload", json=order).json()["task_id"]
+    def saver(self, stored: Stored) -> Callable[[SavedSpan], None]:
+        types = self._span_types(stored)
+
+        def save(span: SavedSpan) -> None:
+            body = {"start_offset": span[0], "end_offset": span[1], "label": types[span[2]]}
+            path = f"/v1/projects/{stored.project}/examples/{stored.id}/spans"
+            self.request("POST", path, json=body)
+
+        return save
+
+    def export(self, project: int) -> bytes:
+        path = f"/v1/projects/{project}/download"
+        task = self._task(path, {"format": "JSONL", "exportApproved": False})
+        return self.request("GET", path, params={"taskId": task}).content
+
+    def spans_in(self, exported: bytes) -> list[int]:
+        with ZipFile(BytesIO(exported)) as archive:
+            lines = archive.read(f"{USERNAME}.jsonl").splitlines()
+        return [len(json.loads(line)["entities"]) for line in lines]
+
+    def _span_types(self, stored: Stored) -> dict[str, int]:
+        types = self.request("GET", f"/v1/projects/{stored.project}/span-types").json()
+        return {kind["text"]: kind["id"] for kind in types}
+
+    def _task(self, path: str, order: dict[str, Any]) -> str:
+        """Start one, and wait for its end."""
+        task = self.request("POST", path, json=order).json()["task_id"]
         self.wait_until(
             lambda: self.request("GET", f"/v1/tasks/status/{task}").json()["ready"],
-            "did not finish the import",
+            "did not finish its task",
         )
+        return str(task)
 
 
 def _record(document: Document) -> dict[str, Any]:

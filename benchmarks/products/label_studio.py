@@ -1,6 +1,8 @@
 """Label Studio: its own server, on SQLite, with its analytics and update checks off."""
 
-from collections.abc import Sequence
+import json
+import uuid
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from benchmarks.corpus import relations_of
@@ -35,26 +37,57 @@ class LabelStudio(Product):
     def log_in(self) -> None:
         self.submit_login(email=EMAIL)
 
-    def add_project(self, name: str, schema: Schema, documents: Sequence[Document]) -> list[Stored]:
+    def create_project(self, name: str, schema: Schema) -> int:
         settings = {"title": name, "label_config": _label_config(schema)}
-        project = self.request("POST", "/api/projects/", json=settings).json()["id"]
-        ids = self.request(
-            "POST",
-            f"/api/projects/{project}/import?return_task_ids=true",
-            json=[_task(document) for document in documents],
-        ).json()["task_ids"]
+        return int(self.request("POST", "/api/projects/", json=settings).json()["id"])
+
+    def import_file(self, schema: Schema, documents: Sequence[Document]) -> bytes:
+        return json.dumps([_task(document) for document in documents]).encode()
+
+    def upload(self, project: int, file: bytes, *, own: bool = False) -> None:
+        headers = {"Content-Type": "application/json"}
+        self.request("POST", f"/api/projects/{project}/import", data=file, headers=headers)
+
+    def listed(self, project: int, documents: Sequence[Document]) -> list[Stored]:
+        wanted = {"project": project, "page_size": len(documents), "include": "id"}
+        tasks = self.request("GET", "/api/tasks/", params=wanted).json()["tasks"]
         return [
             Stored(document, project, task, f"{self.url}/projects/{project}/data?task={task}")
-            for document, task in zip(documents, ids, strict=True)
+            for document, task in zip(documents, sorted(one["id"] for one in tasks), strict=True)
         ]
 
+    def fetch(self, stored: Stored) -> Any:
+        return self.request("GET", f"/api/tasks/{stored.id}/").json()
+
     def saved(self, stored: Stored) -> tuple[list[SavedSpan], int]:
-        task = self.request("GET", f"/api/tasks/{stored.id}/").json()
-        # Edits are saved as a draft until Update is pressed.
+        task = self.fetch(stored)
+        # Edits in its editor are saved as a draft until Update is pressed.
         results = (task["drafts"] or task["annotations"])[0]["result"]
         values = [result["value"] for result in results if result["type"] == "labels"]
         spans = [(value["start"], value["end"], value["labels"][0]) for value in values]
         return spans, len(results) - len(spans)
+
+    def saver(self, stored: Stored) -> Callable[[SavedSpan], None]:
+        [annotation] = self.fetch(stored)["annotations"]
+
+        def save(span: SavedSpan) -> None:
+            # It has no request for one span: the whole annotation is sent again.
+            body = {
+                "result": [*annotation["result"], _span(uuid.uuid4().hex, span, stored.document)]
+            }
+            self.request("PATCH", f"/api/annotations/{annotation['id']}/", json=body)
+            annotation.update(body)
+
+        return save
+
+    def export(self, project: int) -> bytes:
+        return self.request("GET", f"/api/projects/{project}/export?exportType=JSON").content
+
+    def spans_in(self, exported: bytes) -> list[int]:
+        return [
+            sum(result["type"] == "labels" for result in task["annotations"][0]["result"])
+            for task in json.loads(exported)
+        ]
 
 
 def _label_config(schema: Schema) -> str:
@@ -69,20 +102,15 @@ def _label_config(schema: Schema) -> str:
     )
 
 
+def _span(key: str, span: SavedSpan, document: Document) -> dict[str, Any]:
+    start, end, name = span
+    value = {"start": start, "end": end, "text": document.text[start:end], "labels": [name]}
+    return {"id": key, "type": "labels", "from_name": "label", "to_name": "text", "value": value}
+
+
 def _task(document: Document) -> dict[str, Any]:
     spans = [
-        {
-            "id": span.id,
-            "type": "labels",
-            "from_name": "label",
-            "to_name": "text",
-            "value": {
-                "start": span.start,
-                "end": span.end,
-                "text": span.quote(document.text),
-                "labels": [span.type],
-            },
-        }
+        _span(span.id, (span.start, span.end, span.type), document)
         for span in spans_of(document.items or ())
     ]
     relations = [

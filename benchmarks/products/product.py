@@ -8,13 +8,17 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar, Self
 
+import psutil
 import requests
 
+from benchmarks.corpus import relations_of
+from mlcore.annotations import spans_of
 from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.schema import Schema
@@ -52,8 +56,7 @@ class Product(ABC):
         self.url = f"http://{HOST}:{self.port}"
         self.environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         self.environment["HOME"] = str(folder)
-        self.http = requests.Session()
-        self.http.trust_env = False
+        self.http = _direct_session()
         self.processes: list[subprocess.Popen[bytes]] = []
         self._log = folder / "output.log"
 
@@ -80,12 +83,69 @@ class Product(ABC):
     def log_in(self) -> None: ...
 
     @abstractmethod
-    def add_project(self, name: str, schema: Schema, documents: Sequence[Document]) -> list[Stored]:
-        """Import documents so that the account can edit their annotations."""
+    def create_project(self, name: str, schema: Schema) -> int: ...
+
+    @abstractmethod
+    def import_file(self, schema: Schema, documents: Sequence[Document]) -> bytes:
+        """The documents in the product's own JSON format."""
+
+    @abstractmethod
+    def upload(self, project: int, file: bytes, *, own: bool = False) -> None:
+        """Import the file, to the end. With `own` it is the account's work, and not gold."""
+
+    @abstractmethod
+    def listed(self, project: int, documents: Sequence[Document]) -> list[Stored]: ...
+
+    @abstractmethod
+    def fetch(self, stored: Stored) -> Any:
+        """The text and its annotations, by the requests that the product's editor makes."""
 
     @abstractmethod
     def saved(self, stored: Stored) -> tuple[list[SavedSpan], int]:
         """The spans that the server holds, and its number of relations."""
+
+    @abstractmethod
+    def saver(self, stored: Stored) -> Callable[[SavedSpan], None]:
+        """What adds one span to the document, in one request."""
+
+    @abstractmethod
+    def export(self, project: int) -> bytes:
+        """Export in the product's own JSON format, and download the file."""
+
+    @abstractmethod
+    def spans_in(self, exported: bytes) -> list[int]:
+        """How many each document has."""
+
+    def add_project(
+        self, name: str, schema: Schema, documents: Sequence[Document], *, own: bool = False
+    ) -> list[Stored]:
+        """Import documents so that the account can edit their annotations."""
+        project = self.create_project(name, schema)
+        self.upload(project, self.import_file(schema, documents), own=own)
+        return self.listed(project, documents)
+
+    def check(self, stored: Stored, added: Sequence[SavedSpan] = ()) -> None:
+        """Fail unless the server holds just the imported annotations, and the added spans."""
+        document = stored.document
+        wanted = [(span.start, span.end, span.type) for span in spans_of(document.items or ())]
+        spans, relations = self.saved(stored)
+        if sorted(spans) != sorted([*wanted, *added]) or relations != len(relations_of(document)):
+            raise UserError(f"{self.name} does not hold the annotations of {document.name}.")
+
+    def client(self) -> Self:
+        """The same login, on a connection of its own."""
+        other = copy(self)
+        other.http = _direct_session()
+        other.http.cookies.update(self.http.cookies)
+        return other
+
+    def web_processes(self) -> list[psutil.Process]:
+        """The server's whole tree, less its workers."""
+        root = psutil.Process(self.processes[0].pid)
+        tree = [root, *root.children(recursive=True)]
+        workers = [process for process in tree if "celery" in process.cmdline()]
+        working = {one for worker in workers for one in (worker, *worker.children(recursive=True))}
+        return [process for process in tree if process not in working]
 
     def stop(self) -> None:
         while self.processes:
@@ -112,6 +172,7 @@ class Product(ABC):
 
     def request(self, method: str, path: str, **options: Any) -> requests.Response:
         headers = {"X-CSRFToken": self.http.cookies.get("csrftoken") or ""}
+        headers |= options.pop("headers", {})
         response = self.http.request(
             method, self.url + path, headers=headers, timeout=300, **options
         )
@@ -135,11 +196,17 @@ class Product(ABC):
         while not condition():
             if time.monotonic() > deadline or any(p.poll() is not None for p in self.processes):
                 raise self._failure(fault)
-            time.sleep(0.1)
+            time.sleep(0.05)
 
     def _failure(self, fault: str) -> UserError:
         output = self._log.read_text(errors="replace")[-2000:]
         return UserError(f"{self.name} {fault}. Its last output:\n{output}")
+
+
+def _direct_session() -> requests.Session:
+    session = requests.Session()
+    session.trust_env = False
+    return session
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

@@ -1,0 +1,1 @@
+"""The server beside doccano's and Label Studio's."""
