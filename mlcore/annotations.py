@@ -43,11 +43,12 @@ class Span(Annotation, frozen=True, kw_only=True):
 
     @property
     def start(self) -> int:
-        return min(start for start, _ in self.fragments)
+        return min(self.fragments)[0]
 
     @property
     def end(self) -> int:
-        return max(end for _, end in self.fragments)
+        fragments = self.fragments
+        return fragments[0][1] if len(fragments) == 1 else max(end for _, end in fragments)
 
     def fragment_outside(self, text_length: int) -> Fragment | None:
         """A fragment that is reversed or not in the text. brat allows one of no width."""

@@ -74,8 +74,12 @@ def apply_operations(
     return result
 
 
-def operations_between(old: Mapping[str, Entry], new: Mapping[str, Entry]) -> list[Operation]:
-    pairs = (Operation(key, old.get(key), new.get(key)) for key in {**old, **new})
+def operations_between(
+    old: Mapping[str, Entry], new: Mapping[str, Entry], among: Iterable[str] | None = None
+) -> list[Operation]:
+    """`among` are the only ids that can differ, where those are known."""
+    keys = {**old, **new} if among is None else dict.fromkeys(among)
+    pairs = (Operation(key, old.get(key), new.get(key)) for key in keys)
     return [operation for operation in pairs if operation.before != operation.after]
 
 

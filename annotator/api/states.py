@@ -26,7 +26,7 @@ def to_annotate(member: Member, document: Document, *, ahead: bool = False) -> S
         "notice": annotating.notice(member, document, work),
         **saved(work.own),
         "suggestions": suggesting.suggestions_for(document, work, ask=not ahead),
-        "comments": list(map(_comment, comments.open_in(member, document, reviewing=False))),
+        "comments": _comments(member, document, reviewing=False),
         "next_to_do": next(iter(upcoming), None),
     }
     if reads:
@@ -49,7 +49,7 @@ def to_review(member: Member, document: Document) -> State:
         for mark in review.said.values()
     ]
     is_gold = document.status == Document.Status.GOLD
-    notes = list(map(_comment, comments.open_in(member, document, reviewing=True)))
+    notes = _comments(member, document, reviewing=True)
     return _common(document) | {
         "url": document.review_url(),
         "finished": is_gold and draft.finished,
@@ -95,6 +95,10 @@ def _common(document: Document) -> State:
         "previous": previous,
         "next": following,
     }
+
+
+def _comments(member: Member, document: Document, *, reviewing: bool) -> list[State]:
+    return list(map(_comment, comments.open_in(document.pk, member.user.pk, reviewing=reviewing)))
 
 
 def _comment(comment: Comment) -> State:

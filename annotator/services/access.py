@@ -6,9 +6,9 @@ from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404
-from django.shortcuts import get_object_or_404
 
 from annotator.models import Document, Membership, Project, Role
+from annotator.models.prepared import Row, prepared
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,14 @@ def projects_of(user: User) -> QuerySet[Project]:
 
 
 def member_of(user: User, project_id: int, needs: Role = Role.ANNOTATOR) -> Member:
-    return at_least(needs, _member(user, get_object_or_404(Project, pk=project_id)))
+    return at_least(needs, _member(user, _one(_project(project_id))))
 
 
 def document_for(
     user: User, document_id: int, needs: Role = Role.ANNOTATOR, project_id: int | None = None
 ) -> tuple[Member, Document]:
     """It may be one whose text has been corrected since, for the tabs that are open on it."""
-    documents = Document.with_removed.select_related("project").defer("project__guidelines")
-    document = get_object_or_404(documents, pk=document_id, project__removed_at=None)
+    document = _one(_document(document_id))
     deleted = document.latest().removed_at
     if deleted or project_id not in (None, document.project_id):
         raise Http404
@@ -71,8 +70,28 @@ def at_least(needs: Role, member: Member) -> Member:
 def _member(user: User, project: Project) -> Member:
     if user.is_superuser:
         return Member(user, project, Role.ADMIN)
-    membership = Membership.objects.filter(project=project, user=user).first()
-    if membership is None:
-        # Outsiders do not learn that the project exists.
+    # Outsiders do not learn that the project exists.
+    return Member(user, project, Role(_one(_role(project.pk, user.pk))))
+
+
+def _one(rows: list[Row]) -> Row:
+    if not rows:
         raise Http404
-    return Member(user, project, Role(membership.role))
+    return rows[0]
+
+
+@prepared
+def _project(project_id: int) -> QuerySet[Project]:
+    return Project.objects.filter(pk=project_id)
+
+
+@prepared
+def _document(document_id: int) -> QuerySet[Document]:
+    documents = Document.with_removed.select_related("project").defer("project__guidelines")
+    return documents.filter(pk=document_id, project__removed_at=None)
+
+
+@prepared
+def _role(project_id: int, user_id: int) -> "QuerySet[Membership, str]":
+    own = Membership.objects.filter(project=project_id, user=user_id)
+    return own.values_list("role", flat=True)

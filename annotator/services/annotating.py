@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 
 from annotator.models import AnnotationSet, Assignment, Comment, Document
+from annotator.models.prepared import prepared
 from annotator.services import assignments, comments, decisions, editing, gold_changes, revisions
 from annotator.services.access import Member
 from mlcore.edits import Operation
@@ -29,8 +31,9 @@ class Work:
 
 
 def work_on(member: Member, document: Document) -> Work:
-    theirs = document.sets.filter(annotator=member.user) | document.sets.filter(annotator=None)
-    sets = {found.annotator_id: found for found in theirs}
+    sets = {found.annotator_id: found for found in _own_and_gold(document.pk, member.user.pk)}
+    for found in sets.values():
+        found.document = document
     gold, own = sets.get(None), sets.get(member.user.pk)
     if own is None:
         own = AnnotationSet(document=document, annotator=member.user)
@@ -52,8 +55,7 @@ def notice(member: Member, document: Document, work: Work) -> str:
         return "This document already has gold. Your annotations are kept beside it."
     if document.status in (Status.NEW, Status.GOLD) or document.short_handed or work.own.finished:
         return ""
-    holders = document.assignments.filter(state__in=[Assignment.State.OPEN, Assignment.State.DONE])
-    others = list(holders.values_list("user", flat=True))
+    others = assignments.holders_of(document.pk)
     if others and member.user.pk not in others:
         return "Someone else has started this document."
     return ""
@@ -70,9 +72,9 @@ def save_edits(
     """The set after the batch, and whether it also holds changes that the sender has not seen."""
     revisions.lock(document, even_removed=True)
     work = work_on(member, document)
-    own, before = work.own, work.own.entries
-    saved = editing.save(member, document, own, before, batch, base_revision, operations)
-    if saved.entries is None:
+    own = work.own
+    saved = editing.save(member, document, own, batch, base_revision, operations)
+    if saved.happened is None:
         return own, saved.stale
     if later := document.corrected_to:
         # A tab that was open on the old text loses nothing.
@@ -80,7 +82,7 @@ def save_edits(
         with editing.forwarding():
             save_edits(member, later, batch, 0, editing.changed(operations, change.entry))
         return own, saved.stale
-    decisions.count(member.project, before.values(), saved.entries.values())
+    decisions.count(member.project, saved.happened)
     if turn := _turn(member, document, work):
         assignments.note_edit(turn)
     return own, saved.stale
@@ -127,6 +129,12 @@ def skip(member: Member, document: Document, reason: str) -> None:
         raise UserError("This document is done, so there is nothing to skip.")
     comments.add(member, document, Comment.Kind.SKIP, reason)
     assignments.note_skipped(turn)
+
+
+@prepared
+def _own_and_gold(document_id: int, user_id: int) -> QuerySet[AnnotationSet]:
+    sets = AnnotationSet.objects.filter(document=document_id)
+    return sets.filter(Q(annotator=user_id) | Q(annotator=None))
 
 
 def _has_turn(member: Member, document: Document) -> bool:

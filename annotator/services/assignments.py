@@ -12,6 +12,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotator.models import Assignment, Document, Project, WorkDay
+from annotator.models.prepared import prepared, store
 from annotator.services import opinions, revisions
 from mlcore.opinions import count_differences
 
@@ -30,8 +31,14 @@ def people_wanted(document: Document) -> int:
 
 def is_shared(document: Document) -> bool:
     """Whether several people annotate it, by the settings or because they were chosen."""
-    turns = document.assignments.filter(state__in=[State.OPEN, State.DONE])
-    return people_wanted(document) > 1 or turns.count() > 1
+    return people_wanted(document) > 1 or len(holders_of(document.pk)) > 1
+
+
+@prepared
+def holders_of(document_id: int) -> "QuerySet[Assignment, int]":
+    """The ids of the people who take up its slots."""
+    turns = Assignment.objects.filter(document=document_id, state__in=[State.OPEN, State.DONE])
+    return turns.values_list("user", flat=True)
 
 
 def settle(document: Document) -> None:
@@ -56,8 +63,9 @@ def settle(document: Document) -> None:
 
 def turn_of(document: Document, user: User) -> Assignment:
     """Unsaved, if they have none yet."""
-    found = document.assignments.filter(user=user).first()
-    return found or Assignment(project_id=document.project_id, document=document, user=user)
+    found = _turn(document.pk, user.pk) or [Assignment(project_id=document.project_id, user=user)]
+    found[0].document = document
+    return found[0]
 
 
 def claim(document: Document, user: User) -> bool:
@@ -88,7 +96,7 @@ def note_edit(turn: Assignment) -> None:
     _clock(turn)
     hold = timedelta(days=turn.document.project.hold_days)
     turn.state, turn.expires_at = State.OPEN, None if turn.by_hand else timezone.now() + hold
-    turn.save()
+    store(turn)
     if not was_open:
         settle(turn.document)
 
@@ -171,6 +179,11 @@ def count_work(project: Project, user: User, **amounts: float) -> None:
     day, _ = WorkDay.objects.get_or_create(project=project, user=user, day=timezone.localdate())
     changes = {name: F(name) + amount for name, amount in amounts.items()}
     WorkDay.objects.filter(pk=day.pk).update(**changes)
+
+
+@prepared
+def _turn(document_id: int, user_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(document=document_id, user=user_id)
 
 
 def _clock(turn: Assignment) -> None:

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.text import Truncator
 
 from annotator.models import Comment, Document
+from annotator.models.prepared import prepared
 from annotator.services import revisions
 from annotator.services.access import Member
 from mlcore.annotations import Fragment
@@ -51,14 +52,16 @@ def checked(text: str) -> str:
     return text.strip()
 
 
-def open_in(member: Member, document: Document, *, reviewing: bool) -> QuerySet[Comment]:
+@prepared
+def open_in(document_id: int, user_id: int, *, reviewing: bool) -> QuerySet[Comment]:
     """An annotator sees what is meant for them, and their own questions."""
-    found = document.comments.filter(resolved=False).select_related("author", "to").order_by("pk")
+    found = Comment.objects.filter(document=document_id, resolved=False).order_by("pk")
+    found = found.select_related("author", "to")
     if reviewing:
         return found.filter(Q(to=None) | Q(kind=Comment.Kind.COMMENT))[:MOST_SHOWN]
-    asked = Q(author=member.user, kind=Comment.Kind.QUESTION)
+    asked = Q(author=user_id, kind=Comment.Kind.QUESTION)
     for_next = Q(to=None, kind=Comment.Kind.COMMENT)
-    return found.filter(Q(to=member.user) | asked | for_next)[:MOST_SHOWN]
+    return found.filter(Q(to=user_id) | asked | for_next)[:MOST_SHOWN]
 
 
 def waiting_for(member: Member, *, reviewing: bool) -> QuerySet[Comment]:

@@ -1,20 +1,20 @@
 """Counting what people make of each version's suggestions, as they save their edits."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.db.models import F
 
 from annotator.models import Project
-from mlcore.edits import Entry, Rejection
+from mlcore.edits import Entry, Operation, Rejection
 
 _FIELDS = {"accepted": "accepted", "bulk-accepted": "bulk_accepted", "corrected": "corrected"}
 
 
-def count(project: Project, before: Iterable[Entry], after: Iterable[Entry]) -> None:
+def count(project: Project, operations: Sequence[Operation]) -> None:
     """Only the change counts, so an undo takes a decision back, and a copy of gold adds none."""
-    changes = _decisions(after)
-    changes.subtract(_decisions(before))
+    changes = _decisions(one.after for one in operations if one.after)
+    changes.subtract(_decisions(one.before for one in operations if one.before))
     # In one order, so that two saves never wait for each other's rows.
     for (number, field), change in sorted(changes.items()):
         if change:

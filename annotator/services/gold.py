@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from django.db.models import Count, QuerySet, Sum
 
+from annotator import models
 from annotator.models import AnnotationSet, Project
+from annotator.models.prepared import prepared
 from annotator.services import exporting
 from mlcore.documents import Document
 
@@ -17,10 +19,12 @@ def gold_sets(project: Project) -> QuerySet[AnnotationSet]:
     return sets_in(project).filter(annotator=None)
 
 
-def count(project: Project) -> int:
-    """A reopened document's gold still serves."""
-    documents = project.documents
-    return documents.filter(status="gold").count() + documents.filter(reopened=True).count()
+def count(project: Project, *, up_to: int | None = None) -> int:
+    """A reopened document's gold still serves. Past `up_to`, the count may stop short."""
+    kinds = ({"status": "gold"}, {"reopened": True})
+    if up_to is None:
+        return sum(project.documents.filter(**kind).count() for kind in kinds)
+    return sum(len(_first_documents(project.pk, most=up_to, **kind)) for kind in kinds)
 
 
 def stamp(project: Project) -> str:
@@ -36,3 +40,11 @@ def stamp_of(sets: QuerySet[AnnotationSet]) -> str:
 def gold_documents(project: Project) -> Iterator[Document]:
     ids = gold_sets(project).order_by("document_id").values_list("document_id", flat=True)
     return exporting.documents_with(project, list(ids))
+
+
+@prepared
+def _first_documents(
+    project_id: int, *, most: int, **kind: object
+) -> "QuerySet[models.Document, int]":
+    found = models.Document.objects.filter(project=project_id, **kind)
+    return found.values_list("pk", flat=True)[:most]

@@ -16,6 +16,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.models import Job, Project, Worker
+from annotator.models.prepared import prepared
 from annotator.services import broker
 
 QUEUES = {
@@ -72,6 +73,10 @@ def enqueue(
     if created:
         transaction.on_commit(lambda: _send(job), robust=True)
     return job
+
+
+def is_open(key: str) -> bool:
+    return bool(_open_with(key))
 
 
 def send_again(job_id: int) -> None:
@@ -183,6 +188,11 @@ def announce_worker(name: str, queues: list[str]) -> None:
 
 def retire_worker(name: str) -> None:
     Worker.objects.filter(name=name).delete()
+
+
+@prepared
+def _open_with(key: str) -> "QuerySet[Job, int]":
+    return Job.objects.filter(key=key, state__in=Job.OPEN_STATES).values_list("pk", flat=True)
 
 
 def _send(job: Job) -> None:

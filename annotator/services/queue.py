@@ -1,12 +1,14 @@
 """The order in which documents are worked through."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left
 
 from annotator.models import Assignment, Document, Job, Project
+from annotator.models.prepared import prepared
 from annotator.services import assignments, jobs, revisions
 from annotator.services.access import Member
 
@@ -15,9 +17,8 @@ _MOST_RANKED, _CHARACTERS_READ, _MOST_CHARACTERS = 2000, 10_000, 2_500_000
 
 
 def neighbours(document: Document) -> tuple[int | None, int | None]:
-    documents = Document.objects.filter(project_id=document.project_id)
-    before = _ids(documents.filter(pk__lt=document.pk), "-pk")
-    return before.first(), _ids(documents.filter(pk__gt=document.pk)).first()
+    [found] = _neighbours(document.project_id, document.pk)
+    return found
 
 
 def take_next(member: Member, after: int = 0) -> int | None:
@@ -40,33 +41,18 @@ def upcoming(member: Member, after: int, count: int) -> list[int]:
     Each part goes round past the end. Where the project is ordered by learning, the ranked new
     ones come before the other new ones.
     """
-    documents = member.project.documents.exclude(pk=after)
-    turns = Assignment.objects.filter(user=member.user)
-    had = turns.filter(document=OuterRef("pk")).exclude(state=Assignment.State.RELEASED)
-    short_handed = documents.filter(~Exists(had), short_handed=True)
-    new = documents.filter(status=Document.Status.NEW)
-    held = held_by(member).values_list("document", flat=True).order_by("document")
-    ranked = new.filter(rank__isnull=False) if member.project.order_by_learning else new.none()
-    # Asked apart, each is one step along an index. Joined by OR they scan the project.
-    parts = [
-        held.filter(document__gt=after),
-        held.filter(document__lt=after),
-        _ids(short_handed),
-        _ids(ranked, "rank"),
-        _ids(new.filter(pk__gt=after)),
-        _ids(new.filter(pk__lt=after)),
-    ]
     found: dict[int, None] = {}
-    for part in parts:
-        if len(found) < count:
-            found.update(dict.fromkeys(part[:count]))
+    # Asked apart, each is one step along an index. Joined by OR they scan the project.
+    for part in ("held after", "held before", "short", "ranked", "new after", "new before"):
+        if len(found) < count and (part != "ranked" or member.project.order_by_learning):
+            ids = _part(member.project.pk, member.user.pk, after, part=part, count=count)
+            found.update(dict.fromkeys(ids))
     return list(found)[:count]
 
 
 def held_by(member: Member) -> QuerySet[Assignment]:
     """The member's open turns, on documents that still need them."""
-    turns = member.project.assignments.filter(user=member.user, state=Assignment.State.OPEN)
-    return turns.filter(document__removed_at=None).exclude(document__status=Document.Status.GOLD)
+    return _held(member.project.pk, member.user.pk)
 
 
 def request_ranking(project: Project) -> None:
@@ -90,6 +76,39 @@ def store_ranks(project: Project, ids: Sequence[int]) -> None:
     project.documents.filter(rank__isnull=False).update(rank=None)
     ranked = [Document(pk=pk, rank=rank) for rank, pk in enumerate(ids)]
     Document.objects.bulk_update(ranked, ["rank"], batch_size=200)
+
+
+@prepared
+def _neighbours(project_id: int, key: int) -> "QuerySet[Project, tuple[int | None, int | None]]":
+    documents = Document.objects.filter(project=project_id)
+    before, after = _ids(documents.filter(pk__lt=key), "-pk"), _ids(documents.filter(pk__gt=key))
+    one_row = Project.with_removed.filter(pk=project_id)
+    return one_row.values_list(Subquery(before[:1]), Subquery(after[:1]))
+
+
+@prepared
+def _part(
+    project_id: int, user_id: int, after: int, *, part: str, count: int
+) -> "QuerySet[Any, int]":
+    documents = Document.objects.filter(project=project_id).exclude(pk=after)
+    turns = Assignment.objects.filter(user=user_id, document=OuterRef("pk"))
+    had = turns.exclude(state=Assignment.State.RELEASED)
+    new = documents.filter(status=Document.Status.NEW)
+    held = _held(project_id, user_id).values_list("document", flat=True).order_by("document")
+    parts: dict[str, QuerySet[Any, int]] = {
+        "held after": held.filter(document__gt=after),
+        "held before": held.filter(document__lt=after),
+        "short": _ids(documents.filter(~Exists(had), short_handed=True)),
+        "ranked": _ids(new.filter(rank__isnull=False), "rank"),
+        "new after": _ids(new.filter(pk__gt=after)),
+        "new before": _ids(new.filter(pk__lt=after)),
+    }
+    return parts[part][:count]
+
+
+def _held(project_id: int, user_id: int) -> QuerySet[Assignment]:
+    turns = Assignment.objects.filter(project=project_id, user=user_id, state=Assignment.State.OPEN)
+    return turns.filter(document__removed_at=None).exclude(document__status=Document.Status.GOLD)
 
 
 def _ids(documents: QuerySet[Document], order: str = "pk") -> "QuerySet[Document, int]":

@@ -123,8 +123,8 @@ def save_edits(
     if former and (editing.changed(operations, former.entry) != operations or renamed.exists()):
         # Its ids are the names that the marks had before.
         raise UserError("A type has been renamed. Discard this edit, reload, and decide it again.")
-    saved = editing.save(member, document, draft, draft.entries, batch, base_revision, operations)
-    if saved.entries is not None and (later := document.corrected_to):
+    saved = editing.save(member, document, draft, batch, base_revision, operations)
+    if saved.happened is not None and (later := document.corrected_to):
         # A tab that was open on the old text loses nothing.
         texts, sets = (
             (document.text, later.text),

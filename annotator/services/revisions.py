@@ -1,12 +1,15 @@
 """How every set changes: under its document's lock, one logged revision at a time."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import msgspec
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 
 from annotator.models import AnnotationSet, Document, Edit, Step
 from annotator.models.documents import encode_entries
+from annotator.models.prepared import insert, prepared, store
 from mlcore.edits import Entry, Operation, operations_between
 from mlcore.errors import UserError
 
@@ -23,8 +26,9 @@ class RemovedError(UserError):
 
 def lock(document: Document, *, even_removed: bool = False) -> None:
     """Writers to one document take turns, even before it has a set to lock."""
-    row = Document.with_removed.select_for_update(no_key=True).values(*_STANDING)
-    for field, value in row.get(pk=document.pk).items():
+    if not (rows := _locked(document.pk)):
+        raise RemovedError(f"{document.name} is deleted.")
+    for field, value in rows[0].items():
         setattr(document, field, value)
     if document.removed_at and not even_removed:
         what = "has a corrected text. Reload" if document.corrected_to_id else "is deleted"
@@ -32,35 +36,40 @@ def lock(document: Document, *, even_removed: bool = False) -> None:
 
 
 def commit(
+    changed: AnnotationSet, entries: Mapping[str, Entry], author: User | None, cause: str
+) -> None:
+    """A change that the server makes. The log names it by its `cause`."""
+    operations = operations_between(changed.entries, entries)
+    commit_batch(changed, entries, author, f"{cause}:{changed.revision + 1}", operations)
+
+
+def commit_batch(
     changed: AnnotationSet,
     entries: Mapping[str, Entry],
     author: User | None,
     batch: str,
-    operations: Sequence[Operation] | None = None,
+    operations: Sequence[Operation],
 ) -> None:
-    """With `operations`, `batch` is an editor's id for them. Without, it is the kind of change."""
-    if operations is None:
-        operations = operations_between(changed.entries, entries)
-        batch = f"{batch}:{changed.revision + 1}"
     changed.entries_json, changed.indexed = encode_entries(entries.values()), False
     changed.revision += 1
-    changed.save()
-    Edit.objects.create(
-        annotation_set=changed,
-        revision=changed.revision,
-        batch=batch,
-        author=author,
-        operations_json=msgspec.json.encode(operations).decode(),
-    )
+    store(changed)
+    edit = {
+        "annotation_set_id": changed.pk,
+        "revision": changed.revision,
+        "batch": batch,
+        "author_id": author and author.pk,
+        "operations_json": msgspec.json.encode(operations).decode(),
+    }
+    insert(Edit, [edit])
 
 
 def commit_keeping_done(
-    changed: AnnotationSet, entries: Mapping[str, Entry], author: User | None, batch: str
+    changed: AnnotationSet, entries: Mapping[str, Entry], author: User | None, cause: str
 ) -> None:
     """For a change that is not its owner's work."""
     if changed.finished:
         changed.finished_revision = changed.revision + 1
-    commit(changed, entries, author, batch)
+    commit(changed, entries, author, cause)
 
 
 def entries_at(annotations: AnnotationSet, revision: int) -> dict[str, Entry]:
@@ -85,3 +94,9 @@ def by_id(entries: Iterable[Entry]) -> dict[str, Entry]:
 
 def note(document: Document, author: User | None, text: str) -> None:
     Step.objects.create(document=document, author=author, text=text)
+
+
+@prepared
+def _locked(document_id: int) -> "QuerySet[Document, dict[str, Any]]":
+    held: QuerySet[Document] = Document.with_removed.select_for_update(no_key=True)
+    return held.filter(pk=document_id).values(*_STANDING)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any, Literal
 
 import msgspec
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Length
 from django.utils import timezone
 from msgspec import UNSET, Raw, UnsetType
@@ -21,6 +21,7 @@ from annotator.models import (
     SuggestionSet,
 )
 from annotator.models.documents import decode_entries, encode_entries
+from annotator.models.prepared import prepared
 from annotator.services import assignments, jobs, phrases, training
 from annotator.services.annotating import Work
 from mlcore.annotations import Item
@@ -64,12 +65,9 @@ def suggestions_for(
         return Suggestions("unavailable", "No suggestions: this document measures agreement.")
     if work.gold_changed and not work.sees_gold:
         return Suggestions("unavailable", "No suggestions: they could give this text's gold away.")
-    sets = SuggestionSet.objects.filter(document=document)
-    if known is not None and sets.filter(version=live, version__number=known).exists():
+    if known is not None and _stored_by(document.pk, live, known):
         return _with_links(Suggestions("ready", "", UNSET, UNSET, known), document, work.own, ask)
-    rows = sets.filter(Q(version=None) | Q(version=live))
-    columns = rows.values_list("version__number", "entries_json", "hints_json")
-    stored = {row[0]: row[1:] for row in columns}
+    stored = {row[0]: row[1:] for row in _stored(document.pk, live)}
     number = next(filter(None, stored), None)
     # Where both say the same, the model's item has a confidence but the imported one is fuller.
     entries = {}
@@ -94,9 +92,7 @@ def read_ahead(project: Project, document_ids: Sequence[int]) -> None:
     """
     if (live := project.active_model_id) is None or not document_ids:
         return
-    stored = SuggestionSet.objects.filter(document=OuterRef("pk"), version=live)
-    unread = Document.objects.filter(~Exists(stored), pk__in=document_ids)
-    sizes = dict(unread.exclude(status=Document.Status.GOLD).values_list("pk", Length("text")))
+    sizes = {key: size for key in document_ids for size in _size_if_unread(key, live)}
     long = {key for key, size in sizes.items() if size > _MOST_CHARACTERS_AHEAD}
     if waiting := sorted(sizes, key=lambda key: (key in long, document_ids.index(key))):
         first, *rest = waiting
@@ -136,7 +132,7 @@ def _with_links(
     project, live = document.project, document.project.active_model_id
     if not (own.pk and project.schema.has_links() and (basis := _basis(own, found.model or 0))):
         return found
-    last = LinkSet.objects.filter(work=own, version=live).values_list("basis", "links_json").first()
+    last = next(iter(_links(own.pk, live)), None)
     if last:
         found.links = Raw(last[1])
     if not last or last[0] != basis:
@@ -170,3 +166,27 @@ def _ask(project: Project, key: str, parameters: dict[str, Any], ask: bool) -> t
     if not jobs.has_worker(Job.Kind.SUGGEST):
         return "waiting", _NO_WORKER
     return "waiting", "The model is reading this document."
+
+
+@prepared
+def _stored(document_id: int, live: int | None) -> "QuerySet[Any, tuple[int | None, str, str]]":
+    sets = SuggestionSet.objects.filter(Q(version=None) | Q(version=live), document=document_id)
+    return sets.values_list("version__number", "entries_json", "hints_json")
+
+
+@prepared
+def _stored_by(document_id: int, live: int | None, number: int) -> "QuerySet[Any, int]":
+    sets = SuggestionSet.objects.filter(document=document_id, version=live, version__number=number)
+    return sets.values_list("pk", flat=True)
+
+
+@prepared
+def _size_if_unread(document_id: int, live: int) -> "QuerySet[Document, int]":
+    stored = SuggestionSet.objects.filter(document=OuterRef("pk"), version=live)
+    unread = Document.objects.filter(~Exists(stored), pk=document_id)
+    return unread.exclude(status=Document.Status.GOLD).values_list(Length("text"), flat=True)
+
+
+@prepared
+def _links(set_id: int, live: int | None) -> "QuerySet[LinkSet, tuple[str, str]]":
+    return LinkSet.objects.filter(work=set_id, version=live).values_list("basis", "links_json")

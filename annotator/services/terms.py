@@ -5,7 +5,10 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache
 
+from django.db.models import QuerySet
+
 from annotator.models import Project, TermList
+from annotator.models.prepared import prepared
 from mlcore.schema import Schema, SpanType
 from mlcore.suggesting.known_phrases import term_index
 
@@ -63,7 +66,12 @@ def type_names(schema: Schema) -> dict[str, str]:
 
 
 def stamp_of(project: Project) -> Stamp | None:
-    return TermList.objects.filter(project=project).values_list("pk", "updated_at").first()
+    return next(iter(_stamps(project.pk)), None)
+
+
+@prepared
+def _stamps(project_id: int) -> "QuerySet[TermList, Stamp]":
+    return TermList.objects.filter(project=project_id).values_list("pk", "updated_at")
 
 
 @lru_cache(maxsize=4)

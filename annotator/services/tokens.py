@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from annotator.models import Token
+from annotator.models.prepared import prepared
 from mlcore.errors import UserError
 
 MOST, MAX_NAME_LENGTH = 50, 100
@@ -44,13 +45,17 @@ def revoke(user: User, token_id: int) -> Token:
 
 
 def owner_of(secret: str) -> User | None:
-    found = Token.objects.filter(digest=_digest(secret), user__is_active=True)
-    token, now = found.select_related("user").first(), timezone.now()
+    token, now = next(iter(_token(_digest(secret))), None), timezone.now()
     if token is None:
         return None
     if token.used_at is None or token.used_at < now - _USE_NOTED_EVERY:
         Token.objects.filter(pk=token.pk).update(used_at=now)
     return token.user
+
+
+@prepared
+def _token(digest: str) -> QuerySet[Token]:
+    return Token.objects.filter(digest=digest, user__is_active=True).select_related("user")
 
 
 def _digest(secret: str) -> str:

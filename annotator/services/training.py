@@ -39,16 +39,14 @@ class BusyError(UserError):
 
 def shortage(project: Project) -> str:
     """How much gold is still needed, or nothing when there is enough."""
-    count = project.documents.filter(status=Document.Status.GOLD)[:MIN_DOCUMENTS].count()
-    if count < MIN_DOCUMENTS:
-        count = gold.count(project)
+    count = gold.count(project, up_to=MIN_DOCUMENTS)
     if count >= MIN_DOCUMENTS:
         return ""
     return f"Training needs {MIN_DOCUMENTS} gold documents: finish {MIN_DOCUMENTS - count} more."
 
 
 def is_training(project: Project) -> bool:
-    return Job.objects.filter(key=_job_key(project), state__in=Job.OPEN_STATES).exists()
+    return jobs.is_open(_job_key(project))
 
 
 def usual_choices(project: Project) -> tuple[str, Advanced]:

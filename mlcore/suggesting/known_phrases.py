@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Self
 
 from mlcore.annotations import Span, spans_of
@@ -16,6 +17,7 @@ TOKEN = re.compile(rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f])+|\S")
 _CASED_BELOW = 5
 LONGEST_PHRASE = 300
 _LEAST_SHARE = 0.4
+_NO_PART = Counter[str](), Counter[str]()
 
 
 class Match(NamedTuple):
@@ -46,18 +48,23 @@ class Labelled:
     """How often each phrase was given each type, and how often it stood where it could have been.
 
     Only a text that is complete for a type shows that a phrase was left unmarked on purpose.
+    `parts` has what each text adds to `marked` and to `seen`.
     """
 
     lines: list[str]
     marked: Counter[str]
     seen: Counter[str]
+    parts: Mapping[str, tuple[Counter[str], Counter[str]]]
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> Self:
         marks = [_marks(document) for document in documents]
-        marked = Counter(line for own in marks for _, _, line in own)
-        lines, seen = sorted(marked), marked.copy()
+        lines = sorted({line for own in marks for _, _, line in own})
+        parts = {document.text: (Counter[str](), Counter[str]()) for document in documents}
         for document, own in zip(documents, marks, strict=True):
+            marked, seen = parts[document.text]
+            for counts in (marked, seen):
+                counts.update(line for _, _, line in own)
             if document.complete_for == frozenset():
                 continue
             # Part of a longer span says nothing against the phrase where it stands alone.
@@ -66,14 +73,23 @@ class Labelled:
                 unmarked = (start, end, line) not in own and not {start, end} & inner
                 if unmarked and document.is_complete_for(line.rpartition("\t")[2]):
                     seen[line] += 1
-        return cls(lines, marked, seen)
+        totals = (Counter(chain(*(part[n].elements() for part in parts.values()))) for n in (0, 1))
+        return cls(lines, next(totals), next(totals), parts)
+
+    def counts(self, line: str, without: str) -> tuple[int, int]:
+        """How often it was marked and seen, in the texts other than `without`."""
+        marked, seen = self.parts.get(without, _NO_PART)
+        return self.marked[line] - marked[line], self.seen[line] - seen[line]
 
 
 def labelled_matches(text: str, sources: Sequence[Labelled]) -> Iterator[Match]:
-    """The phrases that mostly have a type. One that was labelled once is as likely right as not."""
+    """The phrases that mostly have a type. One that was labelled once is as likely right as not.
+
+    A copy of the text does not count, since it would give its own annotations away.
+    """
     for start, end, line in {one for source in sources for one in occurrences(text, source.lines)}:
-        marked = sum(source.marked[line] for source in sources)
-        share = marked / (sum(source.seen[line] for source in sources) + 1)
+        marked, seen = map(sum, zip(*(one.counts(line, text) for one in sources), strict=True))
+        share = marked / (seen + 1)
         if share >= _LEAST_SHARE:
             yield Match(start, end, line.rpartition("\t")[2], round(share, 3))
 

@@ -1,0 +1,125 @@
+"""Queries that are compiled once, for the requests that an editor makes all day.
+
+The ORM takes some ten times as long to compile a small query as the database takes to run it.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+from django.db import DEFAULT_DB_ALIAS, connections, models
+
+Arguments = ParamSpec("Arguments")
+Row = TypeVar("Row")
+
+_LARGEST_INTEGER = 2**63 - 1
+
+
+def prepared(
+    build: Callable[Arguments, "models.QuerySet[Any, Row]"],
+) -> Callable[Arguments, list[Row]]:
+    """Make a function that gives a queryset give its rows.
+
+    It is called with placeholders for its positional arguments, so it may only pass those to
+    lookups. They are integers or strings, and None matches nothing. Keyword arguments are real, and
+    each set of their values is compiled apart.
+    """
+
+    @wraps(build)
+    def rows(*values: Any, **options: Any) -> list[Row]:
+        if any(isinstance(value, int) and value > _LARGEST_INTEGER for value in values):
+            return []
+        # A compiler belongs to one connection, and so to one thread.
+        statements = vars(connections[DEFAULT_DB_ALIAS]).setdefault("prepared_statements", {})
+        key = (build, *options.items())
+        if key not in statements:
+            slots: Any = map(_Slot, range(len(values)))
+            statements[key] = _Statement(build(*slots, **options))
+        found: list[Row] = statements[key].run(values)
+        return found
+
+    return rows
+
+
+def insert(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> None:
+    """Like `bulk_create`, with no instances. Each row has the same fields, by their `attname`.
+
+    The rows share one default for each other field.
+    """
+    if not (rows := list(rows)):
+        return
+    connection, given = connections[DEFAULT_DB_ALIAS], tuple(rows[0])
+    own, others, sql = _insertion(model, given)
+    blank = model()
+    defaults = [f.get_db_prep_save(f.pre_save(blank, True), connection) for f in others]
+    values = [
+        [*(f.get_db_prep_save(row[f.attname], connection) for f in own), *defaults] for row in rows
+    ]
+    with connection.cursor() as cursor:
+        cursor.executemany(sql, values)
+
+
+def store(row: models.Model) -> None:
+    """Like `save`, for a row that is locked and whose foreign keys never change."""
+    if row.pk is None:
+        row.save()
+        return
+    connection = connections[DEFAULT_DB_ALIAS]
+    fields, sql = _update(type(row), frozenset(row.get_deferred_fields()))
+    values = [field.get_db_prep_save(field.pre_save(row, False), connection) for field in fields]
+    with connection.cursor() as cursor:
+        cursor.execute(sql, [*values, row.pk])
+
+
+class _Slot(models.Expression):
+    def __init__(self, position: int) -> None:
+        super().__init__(output_field=models.Field())
+        self.position = position
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        return "%s", [self]
+
+
+class _Statement:
+    """Django's own code runs it and makes the rows, from a compiler that has its answers ready."""
+
+    def __init__(self, queryset: Any) -> None:
+        compiler = queryset.query.get_compiler(queryset.db)
+        sql, self.parameters = compiler.as_sql()
+        columns = [column for column, *_ in compiler.select[: compiler.col_count]]
+        converters = compiler.get_converters(columns)
+        self.queryset, self.filled = queryset, self.parameters
+        compiler.as_sql = lambda: (sql, self.filled)
+        compiler.get_converters = lambda columns: converters
+        queryset.query.get_compiler = lambda *arguments, **options: compiler
+
+    def run(self, values: Sequence[object]) -> list[Any]:
+        self.filled = [values[p.position] if type(p) is _Slot else p for p in self.parameters]
+        return list(self.queryset._iterable_class(self.queryset))
+
+
+_Fields = list["models.Field[Any, Any]"]
+
+
+@cache
+def _insertion(model: type[models.Model], given: tuple[str, ...]) -> tuple[_Fields, _Fields, str]:
+    fields = {field.attname: field for field in _columns(model)}
+    own = [fields.pop(name) for name in given]
+    columns = [_quoted(field.column) for field in (*own, *fields.values())]
+    table, marks = _quoted(model._meta.db_table), ", ".join(["%s"] * len(columns))
+    return own, [*fields.values()], f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})"
+
+
+@cache
+def _update(model: type[models.Model], deferred: frozenset[str]) -> tuple[_Fields, str]:
+    fields = [f for f in _columns(model) if not (f.is_relation or f.attname in deferred)]
+    changes = ", ".join(f"{_quoted(field.column)} = %s" for field in fields)
+    return fields, f"UPDATE {_quoted(model._meta.db_table)} SET {changes} WHERE id = %s"
+
+
+def _columns(model: type[models.Model]) -> _Fields:
+    return [field for field in model._meta.concrete_fields if not field.primary_key]
+
+
+def _quoted(name: str | None) -> str:
+    return connections[DEFAULT_DB_ALIAS].ops.quote_name(str(name))
