@@ -19,6 +19,7 @@ from mlcore.formats.iob_layout import (
     Layout,
     find_layout,
     token_lines,
+    with_prefix,
 )
 from mlcore.formats.layers import Run, flattened, runs_of
 from mlcore.formats.losses import Losses
@@ -38,9 +39,14 @@ _ABBREVIATIONS = {"al", "ca", "cf", "eq", "eqs", "fig", "figs", "ref", "refs", "
 Tagged = tuple[int, int, str]
 
 
-def read_iob(file: SourceFile, text: str, corpus: Corpus) -> list[Document]:
-    if (layout := find_layout(text)) is None:
+def read_iob(
+    file: SourceFile, text: str, corpus: Corpus, layout: Layout | None = None
+) -> list[Document]:
+    if (layout := layout or find_layout(text)) is None:
         raise file.error(None, f"It has no line with {_EXPECTED}.")
+    if layout.bare_types is not None:
+        message = "Its tags have no B- or I-, so neighbours of one type were read as one span."
+        corpus.remark(file.name, None, message)
     reader = _Reader(file, layout, corpus)
     lines = list(token_lines(text))
     # The bare word is also a token, so it starts documents only where nothing else does.
@@ -52,11 +58,13 @@ def read_iob(file: SourceFile, text: str, corpus: Corpus) -> list[Document]:
             reader.read_line(number, line)
     drafts = reader.finish()
     layers = _layers_to_read(drafts, layout, file, corpus)
+    named = zip(names_in(file, len(drafts)), drafts, strict=True)
+    return [draft.document(name, layers, file) for name, draft in named]
+
+
+def names_in(file: SourceFile, documents: int) -> list[str]:
     stem = safe_name(file.stem)
-    return [
-        draft.document(f"{stem}-{i:05}" if len(drafts) > 1 else stem, layers, file)
-        for i, draft in enumerate(drafts, 1)
-    ]
+    return [stem] if documents == 1 else [f"{stem}-{n:05}" for n in range(1, documents + 1)]
 
 
 class _Draft:
@@ -111,6 +119,8 @@ class _Reader:
 
     def read_line(self, number: int, line: str) -> None:
         cells = self.layout.cells(line)
+        if self.layout.bare_types is not None and self._may_be_tagged(line, cells):
+            cells = with_prefix(cells, self.layout.bare_types)
         if not cells:
             self.drafts[-1].end_sentence()
         elif row := self.layout.row(line, cells):
@@ -132,6 +142,13 @@ class _Reader:
             self.errors.append(Problem(self.file.name, number, message))
             if len(self.errors) == _MOST_ERRORS:
                 raise BadFilesError(*self.errors)
+
+    def _may_be_tagged(self, line: str, cells: Cells) -> bool:
+        """A word of a title, a comment or a header would pass for a bare type."""
+        layout = self.layout
+        is_comment = layout.separator == " " and line.startswith("# ")
+        is_header = tuple(map(str.strip, cells)) == layout.header
+        return 1 < len(cells) <= layout.width and not (is_comment or is_header)
 
     def _may_be_heading(self, number: int, line: str) -> bool:
         at_start = len(self.drafts) == 1 and not self.drafts[0].pieces

@@ -21,9 +21,11 @@ _LINE_WITH_QUOTE = re.compile(r'(?<![^\r\n])(?!#)[^"\r\n]*"[^\r\n]*')
 _SEVERAL_CELLS = re.compile(r".*\w[,;\t]\s*[^\W\d].*")
 _SAMPLE_CHARACTERS = 40_000
 _TOKEN_HEADS = ("token", "tokens", "word", "words", "form", "text")
+_BARE_TYPE = re.compile(r"[^\W\d_][\w./\u0300-\u036f-]*[\w\u0300-\u036f]")
+_LEAST_SHARE_OUTSIDE = 0.25
 _PLACE = re.compile(r"(?:(?:sent(?:ence)?|s)\W{0,2})?([0-9]{1,9})(?:[-.][0-9]+)?", re.I)
 _DOCUMENT_ID = re.compile(r"(?:doc|file).*|.*\.txt", re.I)
-_JOINED_TAG = re.compile(r"\S+([|/])(?:O|[BIESLU]-([^\s|/]+))")
+_JOINED_TAG = re.compile(r"\S+([|/])(?:O|([BIESLU]-[^\s|/]+|[A-Z][A-Z_]+))")
 _PHRASE_TAG = re.compile(r"O|[BIES]-(?:NP|VP|PP|ADVP|ADJP|SBAR|PRT|CONJP|INTJ|LST|UCP)")
 
 Cells = list[str]
@@ -33,6 +35,7 @@ Cells = list[str]
 class Layout:
     """Columns count from 0. `counter` numbers tokens; `sentence` and `document` hold their ids.
 
+    `bare_types` is a column with tags such as PER, which say nothing of a span's start.
     `fit` is the share of lines that fit it, and `evidence` their number less that of titles.
     """
 
@@ -45,6 +48,7 @@ class Layout:
     sentence: int | None = None
     document: int | None = None
     header: tuple[str, ...] = ()
+    bare_types: int | None = None
     evidence: int = 0
     fit: float = 0
 
@@ -138,6 +142,8 @@ def is_convincing(layout: Layout) -> bool:
 
 def _fitted(layout: Layout, lines: Sequence[str]) -> Layout | None:
     rows = [list(map(str.strip, layout.cells(line))) for line in lines]
+    if prefixed := _with_prefixes(rows):
+        rows, layout = prefixed[0], replace(layout, bare_types=prefixed[1])
     tagged = [row for row in rows if len(row) > 1 and any(map(TAG.fullmatch, row))]
     if not tagged:
         return None
@@ -157,6 +163,8 @@ def _fitted(layout: Layout, lines: Sequence[str]) -> Layout | None:
     # A table of texts can have a column of grades or codes that look like tags.
     if any(_holds_sentences(columns[i]) for i in others if i != layout.document):
         return None
+    if layout.separator == " " and all(cell[-1:] in (",", ";") for cell in columns[layout.token]):
+        return None
     if layout.separator != "\t" and _share(_SEVERAL_CELLS, columns[layout.token]) > 0.6:
         return None
     fitting = sum(all(TAG.fullmatch(row[i]) for i in tags) for row in zip(*columns, strict=True))
@@ -165,6 +173,34 @@ def _fitted(layout: Layout, lines: Sequence[str]) -> Layout | None:
     fit = (fitting + 0.9 * min(ragged, fitting)) / (len(rows) - len(headings))
     titles = sum(len(row) != width for row in headings)
     return replace(layout, evidence=fitting - titles, fit=fit)
+
+
+def with_prefix(cells: Cells, column: int) -> Cells:
+    """A bare type in this column as an I- tag, which starts a span where it has to."""
+    cell = cells[column].strip() if column < len(cells) else ""
+    if TAG.fullmatch(cell) or not _BARE_TYPE.fullmatch(cell):
+        return cells
+    return [*cells[:column], f"I-{cell}", *cells[column + 1 :]]
+
+
+def _with_prefixes(rows: Sequence[Cells]) -> tuple[list[Cells], int] | None:
+    """The rows as IOB, and their column that has O and bare types but none of IOB's own tags."""
+    outside = Counter((row.index("O"), len(row)) for row in rows if len(row) > 1 and "O" in row)
+    if outside.total() < max(_LEAST_SHARE_OUTSIDE * len(rows), 2):
+        return None
+    (column, width), _ = outside.most_common(1)[0]
+    heads = (at for at, row in enumerate(rows[:MOST_HEADING_LINES]) if _is_header(row))
+    first = next(heads, -1) + 1
+    body = rows[first:]
+    # A title or a slip among IOB's tags looks like a bare type.
+    if any(len(row) > column and row[column] != "O" and TAG.fullmatch(row[column]) for row in body):
+        return None
+    prefixed = [with_prefix(row, column) if 1 < len(row) <= width else row for row in body]
+    return None if prefixed == body else ([*rows[:first], *prefixed], column)
+
+
+def _is_header(row: Cells) -> bool:
+    return len(row) > 1 and "O" not in row and any(cell.lower() in _TOKEN_HEADS for cell in row)
 
 
 def _holds_sentences(column: Sequence[str]) -> bool:

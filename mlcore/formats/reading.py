@@ -28,8 +28,8 @@ from mlcore.wording import counted
 _BRAT_SUFFIXES = (".txt", *brat.ANNOTATION_SUFFIXES)
 _CONFIG_NAMES = ("annotation.conf", *brat_looks.READERS)
 _WHAT_IS_READ = (
-    "Glossator reads text, Markdown, CSV, TSV, JSONL, brat, IOB, SemEval-2018 Task 7, "
-    "and exports from doccano and Label Studio."
+    "Glossator reads text, Markdown, CSV, TSV, JSONL, brat, IOB, CoNLL-U, "
+    "SemEval-2018 Task 7, and exports from doccano and Label Studio."
 )
 
 Progress = Callable[[float], None]

@@ -9,6 +9,7 @@ from posixpath import basename
 from mlcore.documents import Document, Source
 from mlcore.formats import (
     brat,
+    conllu,
     doccano,
     iob,
     iob_layout,
@@ -27,6 +28,7 @@ _KNOWN_SUFFIXES = (
     *_PLAIN_SUFFIXES,
     *jsonl.SUFFIXES,
     *iob.SUFFIXES,
+    conllu.SUFFIX,
     *tables.SUFFIXES,
     ".json",
     ".xml",
@@ -80,7 +82,10 @@ class Recogniser:
         if semeval.looks_like_dev_list(head):
             return self._pass_over(file, "It only lists text ids, and was passed over.")
         layout = iob_layout.find_layout(head)
-        if file.suffix in iob.SUFFIXES or (layout and iob_layout.is_convincing(layout)):
+        is_iob = layout and iob_layout.is_convincing(layout)
+        if conllu.looks_like(head) or (file.suffix == conllu.SUFFIX and not is_iob):
+            return "CoNLL-U", conllu.read_conllu(file, whole(), self.corpus)
+        if file.suffix in iob.SUFFIXES or is_iob:
             return "IOB", iob.read_iob(file, whole(), self.corpus)
         if file.suffix in tables.SUFFIXES or (
             file.suffix == ".txt" and tables.looks_like_tsv(head, self.column)

@@ -15,6 +15,8 @@ _MAX_BYTES = 50 * 2**20
 _TERM_HEADS = {"term", "terms", "phrase", "phrases", "keyphrase", "name", "text", "word", "entity"}
 _TYPE_HEADS = {"type", "types", "label", "category", "class", "tag", "entity type", "span type"}
 _SAMPLED_ROWS, _MOST_TITLE_ROWS = 200, 10
+# With no header to go by, a title must be this short beside its list.
+_MOST_BARE_TITLE_ROWS, _LEAST_ROWS_BELOW = 3, 3
 
 
 def read_typed_terms(file: SourceFile, types: Collection[str] = ()) -> dict[str, str]:
@@ -29,7 +31,7 @@ def read_typed_terms(file: SourceFile, types: Collection[str] = ()) -> dict[str,
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = _separator(file, text, types)
-    rows = [cells for _, cells in tables.all_rows(file, text, separator, Corpus([]))]
+    rows = _below_title(tables.all_rows(file, text, separator, Corpus([])))
     first, term_at, type_at = _layout(rows, types)
     terms: dict[str, str] = {}
     for cells in rows[first:]:
@@ -69,19 +71,30 @@ def _is_cut(cells: list[str], separator: str, types: Collection[str]) -> bool:
 def _separator(file: SourceFile, text: str, types: Collection[str]) -> str:
     """Terms hold commas, so one parts columns only beside a type, or in every row of a .csv."""
     expected = _TYPE_HEADS.union(types)
-    samples: dict[str, list[list[str]]] = {}
+    samples: dict[str, list[tables.Row]] = {}
     for separator in "\t;,|":
         samples[separator] = []
         with suppress(BadFilesError):
             rows = islice(tables.rows_of(file, text, separator), _SAMPLED_ROWS)
-            samples[separator].extend(cells for _, cells in rows)
+            samples[separator].extend(rows)
     for separator, sample in samples.items():
-        if any(_tidy(c).lower() in expected for cells in sample if cells[1:] for c in cells):
+        if any(_tidy(c).lower() in expected for _, cells in sample if cells[1:] for c in cells):
             return separator
     if file.suffix != ".csv" or "\t" in text:
         return "\t"
-    even = (s for s, sample in samples.items() if sample and all(cells[1:] for cells in sample))
-    return next(even, "\t")
+    lists = {separator: _below_title(sample) for separator, sample in samples.items()}
+    return next((s for s, rows in lists.items() if rows and all(c[1:] for c in rows)), "\t")
+
+
+def _below_title(rows: list[tables.Row]) -> list[list[str]]:
+    """A title has one cell. The list's last gap follows it, or every row after it has a type."""
+    cells = [own for _, own in rows]
+    typed = [len(own) > 1 for own in cells]
+    gaps = [at for at in range(1, len(rows)) if rows[at][0] > rows[at - 1][0] + 1]
+    for first in range(1, min(_MOST_BARE_TITLE_ROWS, len(rows) - _LEAST_ROWS_BELOW) + 1):
+        if not any(typed[:first]) and (all(typed[first:]) or gaps[-1:] == [first]):
+            return cells[first:]
+    return cells
 
 
 def _layout(rows: list[list[str]], types: Collection[str]) -> tuple[int, int, int]:

@@ -57,6 +57,7 @@ def test_what_the_format_cannot_hold_is_counted():
         "# a comment\ntoken\ttag\nCu\tu-M\nNi\tb-M \nfilm\tl-M\t\nmelts\tu-P\n\n\n",
         "word,tag\nCu,B-M\nNi,B-M\nfilm,I-M\n,\nmelts,B-P\n",
         '"Cu";"NN";"B-M"\n"Ni";"NN";"B-M"\n"film";"NN";"I-M"\n"melts";"VB";"B-P"\n',
+        "Cu, B-M\nNi, B-M\nfilm, I-M\nmelts, B-P\n",
         "B-M\tCu\nB-M\tNi\nI-M\tfilm\nB-P\tmelts\n",
         "Cu B-M NN 0.9\nNi B-M NN 0.8\nfilm I-M NN 1\nmelts B-P VB 1\n",
         "1\tCu\tB-M\tO\n2\tNi\tB-M\tO\n3\tfilm\tI-M\tO\n4\tmelts\tO\tB-P\n",
@@ -164,3 +165,34 @@ def test_a_column_of_file_names_starts_documents(read):
 def test_a_sentence_with_an_untagged_token_is_named_by_its_own_line(read):
     with pytest.raises(BadFilesError, match=r"^a\.iob, line 3: "):
         read({"a.iob": "Zinc|B-M melts|O\nTin|B-M cries|O\nIron|B-M rusts\n"})
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Ada\tPER\nKing\tPER\nRome\tLOC\nleft\tO\nus\tO\n",
+        "# comment\nAda NNP PER\nKing NNP PER\nRome NNP LOC\nleft VBD O\nus PRP O\n",
+        "# comment\nAda PER\nKing PER\nRome LOC\nleft O\nus O\n",
+        "word,tag\nAda,PER\nKing,PER\nRome,LOC\nleft,O\nus,O\n",
+        "Names\ntag, word\nPER, Ada\nPER, King\nLOC, Rome\nO, left\nO, us\n",
+        "Ada/PER King/PER Rome/LOC left/O us/O\n",
+    ],
+)
+@pytest.mark.parametrize("name", ["a.conll", "a.txt", "a.tsv"])
+def test_neighbours_with_one_bare_type_are_one_span(read, name, content):
+    corpus = read({name: content})
+    assert corpus.documents[0].text == "Ada King Rome left us\n"
+    assert phrases(corpus.documents[0]) == [("PER", "Ada King"), ("LOC", "Rome")]
+    assert "no B- or I-" in corpus.remarks()[0]
+
+
+def test_a_bare_type_among_prefixed_tags_is_a_slip(read):
+    with pytest.raises(BadFilesError, match=r"^a\.iob, line 3: "):
+        read({"a.iob": "Ada\tB-PER\nleft\tO\nRome\tLOC\n.\tO\n"})
+
+
+@pytest.mark.parametrize(
+    "prose", ["The/DT zinc/NN melts/VBZ\nIt/PRP cools/VBZ\n", "Blood types\nGroup O\nGroup AB\n"]
+)
+def test_other_words_at_the_ends_of_lines_are_no_bare_types(read, prose):
+    assert read({"a.txt": prose}).documents == [Document("a", prose)]

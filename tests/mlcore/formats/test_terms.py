@@ -32,3 +32,39 @@ def test_a_list_is_read_as_people_save_it(name, content, expected):
     data = content.encode()
     file = SourceFile(name, len(data), lambda: io.BytesIO(data))
     assert read_typed_terms(file, {"material", "process"}) == expected
+
+
+def terms_in(name, content):
+    data = content.encode()
+    return read_typed_terms(SourceFile(name, len(data), lambda: io.BytesIO(data)), {"material"})
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Metals of the lab\n\nzinc\niron\ntin\n", ""),
+        ("Metals\nMarch 2024\n\nzinc\niron\ntin\n", ""),
+        ("Metals\n\nTerm\nzinc\niron\ntin\n", ""),
+        ("Metals,\nzinc,Material\niron,Material\ntin,Material\n", "Material"),
+        ('"Metals, 2024"\nzinc,Material\niron,Material\ntin,Material\n', "Material"),
+        ("Metals\nMaterial\tzinc\nMaterial\tiron\nMaterial\ttin\n", "Material"),
+        ("Metals\nzinc;Element\niron;Element\ntin;Element\n", "Element"),
+    ],
+)
+def test_a_title_above_a_list_is_no_term(content, expected):
+    assert terms_in("a.csv", content) == dict.fromkeys(["zinc", "iron", "tin"], expected)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "lead\nzinc\niron\ntin\n",
+        "lead\n\nzinc\n\niron\n\ntin\n",
+        "lead\n\nzinc\niron\n\ntin\n",
+        "lead\nzinc,Material\niron\ntin,Material\n",
+        "lead,Material\n\nzinc,Material\niron,Material\ntin,Material\n",
+        "lead,Element\nzinc,Material\niron,Material\ntin,Material\n",
+    ],
+)
+def test_a_first_term_is_not_taken_for_a_title(content):
+    assert list(terms_in("a.csv", content)) == ["lead", "zinc", "iron", "tin"]
