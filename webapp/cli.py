@@ -3,7 +3,8 @@
 import io
 import os
 import sys
-from importlib.metadata import version
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from mlcore.errors import UserError
 
@@ -44,17 +45,30 @@ def _dispatch(arguments: list[str]) -> None:
         case [] | ["-h" | "--help"]:
             print(USAGE)
         case ["--version"]:
+            from importlib.metadata import version
+
             print(version("glossator"))
+        case ["serve", *rest]:
+            from annotator.management import serving
+
+            serving.run(rest)
         case ["convert" | "evaluate" | "alignment", *_]:
             from mlcore.cli import commands
 
             commands.run(arguments)
         case _:
             from django.core.management import execute_from_command_line
-            from django.db import OperationalError
 
             os.environ["DJANGO_SETTINGS_MODULE"] = "webapp.settings"
-            try:
+            with database_errors_explained():
                 execute_from_command_line(["glossator", *arguments])
-            except OperationalError as error:
-                raise UserError(f"The database failed: {' '.join(str(error).split())}") from error
+
+
+@contextmanager
+def database_errors_explained() -> Iterator[None]:
+    from django.db import OperationalError
+
+    try:
+        yield
+    except OperationalError as error:
+        raise UserError(f"The database failed: {' '.join(str(error).split())}") from error

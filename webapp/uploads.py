@@ -10,7 +10,7 @@ from django.core.files.uploadhandler import FileUploadHandler
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from annotator.api.protocol import plain_failure
+from annotator.api.faults import plain_failure
 
 Handler = Callable[[HttpRequest], HttpResponse]
 

@@ -7,7 +7,8 @@ from msgspec import UNSET, UnsetType
 from rest_framework.response import Response
 
 from annotator.api import states
-from annotator.api.protocol import Fault, Input, failure
+from annotator.api.faults import Fault
+from annotator.api.protocol import Input, failure
 from annotator.models import AnnotationSet, Document
 from mlcore.annotations import Fragment, Item
 from mlcore.edits import Entry, Operation

@@ -17,7 +17,8 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
 
 from annotator.api.endpoints import Endpoint, EndpointView
-from annotator.api.protocol import Error, Id
+from annotator.api.faults import Error
+from annotator.api.protocol import Id
 
 Json = dict[str, Any]
 _JSON = "application/json"

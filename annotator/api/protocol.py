@@ -1,4 +1,4 @@
-"""How the API speaks: its JSON, and the one shape of its errors."""
+"""How the API speaks: its JSON, and what becomes of each exception."""
 
 import logging
 from collections.abc import Iterable, Mapping
@@ -14,13 +14,14 @@ from django.core.exceptions import (
 )
 from django.core.signals import got_request_exception
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponse, RawPostDataException
+from django.http import HttpRequest, RawPostDataException
 from django.http.multipartparser import MultiPartParserError
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.api.faults import Fault
 from annotator.services import outages
 from annotator.services.gold_changes import GoldChangedError
 from annotator.services.raw_texts import UnavailableError
@@ -55,17 +56,6 @@ class Input(msgspec.Struct, forbid_unknown_fields=True):
     def given(self) -> dict[str, Any]:
         """Its fields as plain data, less those that are unset."""
         return dict(msgspec.to_builtins(self))
-
-
-class Fault(msgspec.Struct):
-    """`message` is fit to show."""
-
-    code: str
-    message: str
-
-
-class Error(msgspec.Struct):
-    error: Fault
 
 
 class JsonRenderer(BaseRenderer):
@@ -120,12 +110,6 @@ def valid(form: Form) -> Form:
 
 def failure(status: int, code: str, message: object, **details: object) -> Response:
     return Response({"error": Fault(code, str(message)), **details}, status)
-
-
-def plain_failure(status: int, code: str, message: str) -> HttpResponse:
-    """For what is refused before it reaches an endpoint."""
-    body = msgspec.json.encode(Error(Fault(code, message)))
-    return HttpResponse(body, JsonRenderer.media_type, status)
 
 
 def error_response(error: Exception, context: dict[str, Any]) -> Response:

@@ -6,8 +6,9 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from annotator.api.endpoints import endpoint
+from annotator.api.faults import Error
 from annotator.api.jobs import JobState, state_of
-from annotator.api.protocol import Error, Input, Short, Text, valid
+from annotator.api.protocol import Input, Short, Text, valid
 from annotator.forms.training import LoopForm
 from annotator.models import Job, Project, Role
 from annotator.services import preannotating, raw_texts, training

@@ -6,9 +6,11 @@ import sys
 
 def web_command(address: str, port: int) -> list[str]:
     return [
-        *(sys.executable, "-P", "-m", "granian", "webapp.wsgi:application", "--interface=wsgi"),
-        *(f"--host={address}", f"--port={port}", "--no-ws", "--no-log"),
-        *("--blocking-threads=4", "--workers-kill-timeout=2", "--respawn-failed-workers"),
+        *(sys.executable, "-P", "-m", "granian", "webapp.starting:start", "--factory"),
+        *("--interface=wsgi", f"--host={address}", f"--port={port}", "--no-ws", "--no-log"),
+        *("--blocking-threads=4", "--workers-kill-timeout=2"),
+        # A thread that ends takes its connection and its compiled queries with it.
+        "--blocking-threads-idle-timeout=600",
     ]
 
 

@@ -21,12 +21,12 @@ class Supervisor:
                 signal.signal(number, lambda *_: sys.exit(0))
         return self
 
-    def start(self, name: str, command: Sequence[str]) -> "subprocess.Popen[bytes]":
+    def start(
+        self, name: str, command: Sequence[str], stdout: int = subprocess.DEVNULL
+    ) -> "subprocess.Popen[bytes]":
         self.commands[name] = command
         # Logs go to standard error. Standard output has only Celery's chatter.
-        self.children[name] = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-        )
+        self.children[name] = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=stdout)
         return self.children[name]
 
     def watch(self) -> None:

@@ -10,7 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 from django.views.static import serve
 
-from annotator.api.protocol import plain_failure
+from annotator.api.faults import plain_failure
 
 _SWAGGER_FILES = ("swagger-ui-bundle.js", "swagger-ui.css")
 

@@ -13,7 +13,6 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
-from markdown_it import MarkdownIt
 
 from annotator.api import states
 from annotator.models import Document, Role
@@ -89,7 +88,7 @@ def editor_page(
         "project": project,
         "document": document,
         "debug": settings.DEBUG,
-        "guidelines": _rendered(project.guidelines),
+        "guidelines": project.guidelines and _rendered(project.guidelines),
         # With every < escaped, no text can close the script element that holds this.
         "boot": mark_safe(msgspec.json.encode(boot).decode().replace("<", "\\u003c")),
     }
@@ -98,5 +97,7 @@ def editor_page(
 
 @lru_cache(maxsize=16)
 def _rendered(markdown: str) -> SafeString:
+    from markdown_it import MarkdownIt  # Slow to import, and most projects have no guidelines.
+
     # This preset escapes raw HTML and drops script links. An image would be fetched from elsewhere.
     return SafeString(MarkdownIt("js-default").disable("image").render(markdown))

@@ -191,12 +191,14 @@ class Product(ABC):
         except requests.ConnectionError:
             return False
 
-    def wait_until(self, condition: Callable[[], object], fault: str, seconds: float = 300) -> None:
+    def wait_until(
+        self, condition: Callable[[], object], fault: str, seconds: float = 300, pause: float = 0.05
+    ) -> None:
         deadline = time.monotonic() + seconds
         while not condition():
             if time.monotonic() > deadline or any(p.poll() is not None for p in self.processes):
                 raise self._failure(fault)
-            time.sleep(0.05)
+            time.sleep(pause)
 
     def _failure(self, fault: str) -> UserError:
         output = self._log.read_text(errors="replace")[-2000:]

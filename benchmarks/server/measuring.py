@@ -141,5 +141,5 @@ def _restart(product: Product) -> float:
     seconds: list[float] = []
     with _timing(seconds):
         product.start()
-        product.wait_until(product.answers, "did not start again")
+        product.wait_until(product.answers, "did not start again", pause=0.01)
     return seconds[0]

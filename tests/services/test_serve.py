@@ -3,10 +3,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pytest
 from kombu import Connection
 
 from tests.services.http_user import HttpUser
-from tests.site import ROOT, wait_for
+from tests.site import ROOT, free_port, wait_for
 from webapp.spool import Transport
 
 
@@ -59,8 +60,32 @@ def test_a_port_that_is_taken_gives_one_clear_line(site, new_site):
     assert done.stderr.startswith("glossator: Cannot listen") and done.stderr.count("\n") == 1
 
 
-def test_the_web_process_imports_neither_torch_nor_spacy(new_site):
-    code = "import sys, webapp.wsgi; print({'torch', 'spacy', 'numpy'} & set(sys.modules))"
+@pytest.mark.parametrize(
+    ("setting", "value", "cause"),
+    [
+        ("GLOSSATOR_URL", "lab.org", "GLOSSATOR_URL must look like"),
+        ("DATABASE_URL", f"postgres://lab@127.0.0.1:{free_port()}/none", "The database failed"),
+    ],
+    ids=["a wrong setting", "no database"],
+)
+def test_a_site_that_cannot_start_gives_one_clear_line(new_site, setting, value, cause):
+    new_site.environment[setting] = value
+    done = new_site.run("serve", "--port", new_site.port, check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith(f"glossator: {cause}") and done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "unwanted"),
+    [
+        ("import webapp.cli, annotator.management.serving", {"django"}),
+        ("import webapp.starting as web; web.start()", {"rest_framework", "celery"}),
+        ("import webapp.wsgi, webapp.urls, annotator.api.urls", {"torch", "spacy", "numpy"}),
+    ],
+    ids=["serve", "the first page", "the web process"],
+)
+def test_what_is_slow_to_import_waits_until_it_is_needed(new_site, code, unwanted):
+    code += f"; import sys; sys.exit(sorted({unwanted} & set(sys.modules)) or 0)"
     done = subprocess.run(
         [sys.executable, "-c", code],
         env=new_site.environment,
@@ -68,7 +93,7 @@ def test_the_web_process_imports_neither_torch_nor_spacy(new_site):
         capture_output=True,
         text=True,
     )
-    assert done.stdout == "set()\n", done.stderr
+    assert done.returncode == 0, done.stderr
 
 
 def test_the_embedded_broker_hands_each_message_to_one_of_its_readers():
