@@ -25,6 +25,8 @@ class Annotation(
     frozen=True,
     kw_only=True,
     omit_defaults=True,
+    # They form no cycles, and a corpus has millions for the collector to walk.
+    gc=False,
     forbid_unknown_fields=True,
     tag_field="kind",
     tag=str.lower,
@@ -52,7 +54,10 @@ class Span(Annotation, frozen=True, kw_only=True):
 
     def fragment_outside(self, text_length: int) -> Fragment | None:
         """A fragment that is reversed or not in the text. brat allows one of no width."""
-        return next((f for f in self.fragments if not 0 <= f[0] <= f[1] <= text_length), None)
+        for start, end in self.fragments:
+            if not 0 <= start <= end <= text_length:
+                return start, end
+        return None
 
     def quote(self, text: str) -> str:
         return " ".join(text[start:end] for start, end in self.fragments)

@@ -1,5 +1,6 @@
 """The Celery app: `glossator worker` runs it."""
 
+import gc
 import os
 from typing import Any
 
@@ -14,6 +15,8 @@ from annotator.services import broker  # noqa: E402
 from workers import presence, runner  # noqa: E402
 
 app = broker.celery_app()
+# What is loaded by now stays for good, and would slow each full collection in a large job.
+gc.freeze()
 
 
 @app.task(name=broker.RUN_JOB)

@@ -41,7 +41,9 @@ def prepared(
     return rows
 
 
-def insert(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> None:
+def insert(
+    model: type[models.Model], rows: Iterable[dict[str, Any]], *, ignore_conflicts: bool = False
+) -> None:
     """Like `bulk_create`, with no instances. Each row has the same fields, by their `attname`.
 
     The rows share one default for each other field.
@@ -56,7 +58,7 @@ def insert(model: type[models.Model], rows: Iterable[dict[str, Any]]) -> None:
         [*(f.get_db_prep_save(row[f.attname], connection) for f in own), *defaults] for row in rows
     ]
     with connection.cursor() as cursor:
-        cursor.executemany(sql, values)
+        cursor.executemany(sql + " ON CONFLICT DO NOTHING" * ignore_conflicts, values)
 
 
 def store(row: models.Model) -> None:

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 
 from annotator.models import AnnotationSet, Document, Project, SuggestionSet
 from annotator.models.documents import decode_entries, decode_meta, encode_entries, encode_meta
+from annotator.models.prepared import insert
 from annotator.services import assignments, reimporting, revisions, schemas, training, turns
 from mlcore import documents as plain
 from mlcore.annotations import Item
@@ -172,21 +173,21 @@ def _add_texts(project: Project, batch: Batch, report: ImportReport) -> dict[Key
     ids = ids_among(locked, batch)
     _add_metadata({pk: batch[key] for key, pk in ids.items() if batch[key].meta}, report)
     rows = [
-        Document(
-            project_id=project.pk,
-            name=name,
-            text_hash=digest,
-            text=document.text,
-            tokenised=document.tokenised,
-            meta_json=encode_meta(document.meta),
-        )
+        {
+            "project_id": project.pk,
+            "name": name,
+            "text_hash": digest,
+            "text": document.text,
+            "tokenised": document.tokenised,
+            "meta_json": encode_meta(document.meta),
+        }
         for (name, digest), document in batch.items()
         if (name, digest) not in ids
     ]
     report.added += len(rows)
     report.already_there += len(ids)
     # Another import may be adding the same documents.
-    Document.objects.bulk_create(rows, ignore_conflicts=True)
+    insert(Document, rows, ignore_conflicts=True)
     return ids_among(locked, batch) if rows else ids
 
 
@@ -226,16 +227,16 @@ class _SetWriter:
                 self._meet(present[pk], document, known)
                 continue
             rows.append(
-                AnnotationSet(
-                    document_id=pk,
-                    annotator=self.annotator,
-                    revision=seen.get(pk, 0) + 1,
-                    entries_json=stored,
-                    complete_for=known,
-                )
+                {
+                    "document_id": pk,
+                    "annotator_id": self.annotator and self.annotator.pk,
+                    "revision": seen.get(pk, 0) + 1,
+                    "entries_json": stored,
+                    "complete_for": known,
+                }
             )
-        AnnotationSet.objects.bulk_create(rows)
-        changed = Document.objects.filter(pk__in=[row.document_id for row in rows])
+        insert(AnnotationSet, rows)
+        changed = Document.objects.filter(pk__in=documents.keys() - present.keys())
         if self.annotator:
             assignments.assign_all(changed, self.annotator)
             self.report.own += len(rows)
@@ -276,6 +277,6 @@ def _add_suggestions(suggested: dict[int, list[Item]], replace: bool) -> None:
     for pk, items in suggested.items():
         entries = decode_entries(stored[pk]) if pk in stored else {}
         entries.update((item.id, item) for item in items)
-        rows.append(SuggestionSet(document_id=pk, entries_json=encode_entries(entries.values())))
+        rows.append({"document_id": pk, "entries_json": encode_entries(entries.values())})
     earlier.delete()
-    SuggestionSet.objects.bulk_create(rows)
+    insert(SuggestionSet, rows)

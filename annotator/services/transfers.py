@@ -1,6 +1,7 @@
 """Imports and exports from the browser: their stored files, and the jobs that a worker runs."""
 
 import tempfile
+import threading
 import uuid
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -27,6 +28,10 @@ MOST_SHOWN = 200
 
 Progress = Callable[[float, str], None]
 Result = dict[str, Any]
+
+# An import mostly follows its preview on the same worker, and need not read the files again.
+_previewed: dict[str, Corpus] = {}
+_PREVIEW_KEPT_SECONDS = 300
 
 
 def request_preview(
@@ -61,7 +66,12 @@ def request_import(member: Member, preview: Job, options: dict[str, Any]) -> Job
 
 
 def run_preview(job: Job, progress: Progress) -> Result:
-    found, problems = previewing.preview(job.project, _read_uploads(job, progress, 0.9))
+    _previewed.clear()
+    corpus = _previewed[_reading(job)] = _read_uploads(job, progress, 0.9)
+    forgetting = threading.Timer(_PREVIEW_KEPT_SECONDS, _previewed.pop, [_reading(job), None])
+    forgetting.daemon = True
+    forgetting.start()
+    found, problems = previewing.preview(job.project, corpus)
     with _listing() as listing:
         for problem in problems:
             listing.add(f"Error in {problem}" if problem.error else str(problem))
@@ -71,7 +81,9 @@ def run_preview(job: Job, progress: Progress) -> Result:
 
 def run_import(job: Job, progress: Progress) -> Result:
     options = job.parameters
-    corpus = accepted(_read_uploads(job, progress, 0.5), skip_bad=options["skip_bad"])
+    kept = _previewed.pop(_reading(job), None)
+    _previewed.clear()
+    corpus = accepted(kept or _read_uploads(job, progress, 0.5), skip_bad=options["skip_bad"])
     total = len(corpus.documents)
 
     def on_batch(saved: int) -> None:
@@ -93,6 +105,11 @@ def run_import(job: Job, progress: Progress) -> Result:
         for remark in (*corpus.remarks(), *report.remarks):
             listing.add(remark)
         return {"summary": report.summary(), "remarks": listing.first, **listing.stored()}
+
+
+def _reading(job: Job) -> str:
+    """All that decides what is read, since a stored upload never changes."""
+    return repr((job.parameters["uploads"], job.parameters["column"]))
 
 
 def _read_uploads(job: Job, progress: Progress, share: float) -> Corpus:
