@@ -48,6 +48,15 @@ def test_a_preview_changes_nothing_and_errors_need_a_decision(project, admin, pr
     assert "1 with new gold" in page and "Left out: bad.ann, line 2: T1" in page
 
 
+@pytest.mark.parametrize("another_between", [False, True])
+def test_an_import_takes_its_own_preview_s_files(project, admin, preview, another_between):
+    url = preview(LEAD)
+    if another_between:
+        preview({"gold.txt": "Gold shines."})
+    assert "1 new document; 1 with new gold" in confirm(admin, url, becomes="gold")
+    assert project.documents.latest("pk").text == "Lead sinks."
+
+
 def test_annotations_become_the_work_of_a_member_and_of_no_outsider(
     project, admin, annotator, outsider, preview
 ):

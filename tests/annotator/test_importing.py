@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.db import connection
 
 from annotator.models import Edit, SuggestionSet
 from annotator.services import gold, importing, projects
@@ -47,14 +48,13 @@ def test_partial_gold_is_complete_for_nothing(project):
     assert [d.complete_for for d in gold.gold_documents(project)] == [None, frozenset()]
 
 
-def test_an_import_that_fails_midway_leaves_no_document_without_its_annotations(
-    project, monkeypatch
-):
-    def full_disk(*rows):
-        raise OSError("No space left on device")
+def test_an_import_that_fails_midway_leaves_no_document_without_its_annotations(project):
+    def full_disk(execute, sql, *rest):
+        if sql.startswith(f'INSERT INTO "{SuggestionSet._meta.db_table}"'):
+            raise OSError("No space left on device")
+        return execute(sql, *rest)
 
-    monkeypatch.setattr(SuggestionSet.objects, "bulk_create", full_disk)
-    with pytest.raises(OSError, match="No space"):
+    with connection.execute_wrapper(full_disk), pytest.raises(OSError, match="No space"):
         importing.import_corpus(project, corpus("lead", "Lead sinks.", "Metal"))
     assert project.documents.count() == 3
 
