@@ -1,1 +1,1 @@
-"""The team's pages with 500 documents and with 50,000."""
+"""Every page, endpoint, job and command, with 500 documents and with 50,000."""

@@ -1,80 +1,124 @@
 """`python -m benchmarks scale`."""
 
 import json
-import os
+import re
 import sys
-import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
-from statistics import median
+from tempfile import TemporaryDirectory
 
-from benchmarks.products.glossator import Glossator
+from benchmarks.scale import databases, sites
+from benchmarks.scale.calls import Call, Caller
+from benchmarks.scale.commands import COMMANDS, start_worker, time_command
+from benchmarks.scale.endpoints import ANNOTATE, ENDPOINTS
+from benchmarks.scale.jobs import JOBS, time_job
+from benchmarks.scale.pages import PAGES
+from benchmarks.scale.sites import Figures, Site
 from benchmarks.table import markdown
+from mlcore.errors import UserError
 
-SIZES, SAMPLES, TARGET = (500, 50_000), 15, 3
-PAGES = {
-    "List": "",
-    "List, last page": "?page=999999",
-    "List, by name": "?name=-123",
-    "Waiting for review": "review/",
-    "Search, a common word": "search/?phrase=the",
-    "Search, a rare word": "search/?phrase=number123",
-    "Search, common words never side by side": "search/?phrase=the+of+and",
-    "Search, a type": "search/?type=Task",
-    "Search, words and a type": "search/?phrase=energy&type=Process",
-    "Search, a relation in the gold": "search/?relation=Hyponym-of&whose=gold",
-    "Search, a person and a status": "search/?whose=2&status=review",
-    "Search, filters that nothing fits": "search/?type=Material&origin=corrected",
-    "Search, a common word and a rare filter": "search/?phrase=the&whose=1",
-    "Dashboard": "dashboard/",
-}
+SIZES, LEAST_SIZE = [500, 50_000], 500
+_OWN = "own"
+_Rows = Iterator[tuple[str, Figures]]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    pass
+    parser.add_argument("--sizes", nargs="+", type=int, default=SIZES, help="default: 500 50000")
+    parser.add_argument(
+        "--rows",
+        metavar="PATTERN",
+        type=re.compile,
+        default="",
+        help="only rows in whose name this regular expression is found, such as '^page' or 'job:'",
+    )
+    parser.add_argument(
+        "--postgres",
+        metavar="URL",
+        nargs="?",
+        const=_OWN,
+        default="",
+        help="not SQLite, but a PostgreSQL that it starts, or new databases on this server",
+    )
+    parser.add_argument(
+        "--keep", metavar="FOLDER", type=Path, help="keep the filled sites here, for the next run"
+    )
 
 
 def run(options: Namespace) -> str:
-    with ExitStack() as stack:
-        sites = [stack.enter_context(Glossator.running()) for _ in SIZES]
-        for site, size in zip(sites, SIZES, strict=True):
-            site.environment["GLOSSATOR_CORPORA"] = os.environ.get("GLOSSATOR_CORPORA", "")
-            site.environment["PYTHONPATH"] = str(Path(__file__).resolve().parents[2])
-            site.run(sys.executable, "-m", "benchmarks.scale.filling", size)
-        steps: dict[str, Callable[[Glossator], float]] = {"Queue: the next document": _take_next}
-        steps |= {name: partial(_timed_page, path=path) for name, path in PAGES.items()}
-        results = {}
-        for name, step in steps.items():
-            # In turns, so that the machine's moods fall on both alike. The first warms up.
-            samples = [[step(site) for site in sites] for _ in range(SAMPLES + 1)][1:]
-            results[name] = [round(median(own), 1) for own in zip(*samples, strict=True)]
-    if options.json:
-        return json.dumps(results)
+    if min(options.sizes) < LEAST_SIZE:
+        raise UserError(f"The requests need {LEAST_SIZE} documents to work on.")
+    with sites.empty_site("") as site:
+        if untimed := site.inside("untimed"):
+            raise UserError(f"Add a row to benchmarks/scale for {', '.join(untimed)}.")
+    results: dict[str, dict[int, Figures]] = defaultdict(dict)
+    for size, filled in _filled_sites(options):
+        for name, figures in _rows(filled, options.rows):
+            print(f"{size:,}  {name}: {_time(figures)} {_memory(figures)}", file=sys.stderr)
+            results[name][size] = figures
+    return json.dumps(results) if options.json else table(results)
+
+
+def table(results: dict[str, dict[int, Figures]]) -> str:
+    sizes = list(next(iter(results.values()), ()))
     rows = [
-        [
-            name,
-            str(small),
-            str(large),
-            f"{large / small:.1f}x" + ", missed" * (large > TARGET * small),
-        ]
-        for name, (small, large) in results.items()
+        [name, *map(_time, own.values()), " / ".join(filter(None, map(_memory, own.values())))]
+        for name, own in results.items()
     ]
-    return markdown([["Milliseconds", *(f"{size:,}" for size in SIZES), "Ratio"], *rows])
+    return markdown([["Row", *(f"{size:,}" for size in sizes), "Peak memory"], *rows])
 
 
-def _timed_page(site: Glossator, path: str) -> float:
-    start = time.perf_counter()
-    site.request("GET", f"/projects/1/{path}")
-    return 1000 * (time.perf_counter() - start)
+def _filled_sites(options: Namespace) -> Iterator[tuple[int, Site]]:
+    with ExitStack() as stack:
+        home = (options.keep or Path(stack.enter_context(TemporaryDirectory()))).resolve()
+        home.mkdir(parents=True, exist_ok=True)
+        server = options.postgres
+        if server == _OWN:
+            server = stack.enter_context(databases.own_server(home / "postgres"))
+        kind = {"": "sqlite", _OWN: "postgres"}.get(options.postgres, "given")
+        for size in options.sizes:
+            site = sites.filled(home / f"scale-{kind}-{size}", size, server)
+            if server and not options.keep:
+                stack.callback(databases.drop, server, site.database)
+            yield size, site
 
 
-def _take_next(site: Glossator) -> float:
-    """Being handed a document and getting its page. It is then skipped, so the next is new too."""
-    start = time.perf_counter()
-    page = site.request("GET", "/projects/1/next/")
-    took = time.perf_counter() - start
-    site.request("POST", f"/api/v1/documents/{page.url.split('/')[-2]}/skip/", json={"text": "No"})
-    return 1000 * took
+def _rows(filled: Site, wanted: re.Pattern[str]) -> _Rows:
+    """Each job has a copy of the site to itself, so that the choice of rows changes no figure."""
+    for group, calls in (("page", PAGES), ("api", ENDPOINTS)):
+        if chosen := [call for call in calls if wanted.search(f"{group} {call.name}")]:
+            yield from _requests(filled, group, chosen)
+    for work in (work for work in JOBS if wanted.search(work.name)):
+        with filled.copy() as site:
+            site.start()
+            yield work.name, time_job(Caller(site), work)
+    if lines := [line for line in COMMANDS if wanted.search(f"glossator {line}")]:
+        with filled.copy() as site:
+            yield from ((f"glossator {line}", time_command(site, line)) for line in lines)
+
+
+def _requests(filled: Site, group: str, calls: Sequence[Call]) -> _Rows:
+    with filled.copy() as site:
+        site.start()
+        caller = Caller(site)
+        for call in calls:
+            if call == ANNOTATE:
+                site.inside("cancel")
+                start_worker(site)
+            yield f"{group} {call.name}", caller.time(call)
+
+
+def _time(figures: Figures) -> str:
+    """With the first call's, where that has far more to do than to warm up."""
+
+    def shown(seconds: float) -> str:
+        return f"{seconds:.1f} s" if seconds >= 1 else f"{1000 * seconds:.0f} ms"
+
+    seconds, first = figures["seconds"], figures.get("first", 0)
+    return shown(seconds) + (f" (first {shown(first)})" if first > max(2 * seconds, 0.25) else "")
+
+
+def _memory(figures: Figures) -> str:
+    return f"{figures['megabytes']:,.0f} MB" if "megabytes" in figures else ""
