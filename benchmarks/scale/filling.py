@@ -53,12 +53,12 @@ from benchmarks.products.product import USERNAME
 from benchmarks.scale import texts
 from benchmarks.scale.calls import ANNOTATOR, MOST_SAMPLES
 from mlcore.documents import Document
+from mlcore.evaluation.outcomes import Match, claims_of
 from mlcore.formats import Corpus, write_corpus
-from mlcore.hints import Advice, Hints
-from mlcore.holdout import PREDICTIONS_NAME, encode_predictions, is_held_out
-from mlcore.outcomes import Match, claims_of
-from mlcore.presets import DEFAULT_PRESET, MIN_DOCUMENTS
-from mlcore.systems import Advanced
+from mlcore.recipes.presets import DEFAULT_PRESET, MIN_DOCUMENTS
+from mlcore.recipes.systems import Advanced
+from mlcore.suggesting.hints import Advice, Hints
+from mlcore.training.holdout import PREDICTIONS_NAME, encode_predictions, is_held_out
 from workers import runner
 
 PEOPLE, DAYS = 5, 200

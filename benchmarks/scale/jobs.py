@@ -46,7 +46,9 @@ JOBS = [
     Work("index", "that import", Call(f"GET {_EMPTY}dashboard/"), (_UPLOAD, _IMPORT)),
     Work("suggest", "one document", Call(f"GET {D}{{unread}}/suggestions/", by=ANNOTATOR)),
     Work("preannotate", "a few unread documents", Call(f"POST {P}preannotate/")),
-    Work("rank", "the new documents", Call(f"PATCH {P}settings/loop/", {"order_by_learning": True})),
+    Work(
+        "rank", "the new documents", Call(f"PATCH {P}settings/loop/", {"order_by_learning": True})
+    ),
     Work("load", "a model's zip", Call(f"POST {P}models/", files={"upload": "model.zip"})),
     Work("train", "the small project", Call(f"POST {_SMALL}training/", {})),
     Work("audit", "the small project", Call(f"POST {_SMALL}mistakes/")),
