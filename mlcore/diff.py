@@ -81,19 +81,19 @@ def claim_of(link: Link, text: str) -> tuple[Position, Value]:
     return position, Value(link.type.name, "" if link.symmetric else direction)
 
 
-def _by_position(
-    text: str, items: Sequence[Item], schema: Schema
-) -> dict[Position, dict[Value, Span | Link]]:
-    found: dict[Position, dict[Value, Span | Link]] = defaultdict(dict)
-    for position, value, mark in _marks(text, items, schema):
-        found[position].setdefault(value, mark)
-    return found
-
-
-def _marks(
+def marks_in(
     text: str, items: Sequence[Item], schema: Schema
 ) -> Iterator[tuple[Position, Value, Span | Link]]:
     for span in spans_of(items):
         yield (extent_of(span, text),), Value(span.type), span
     for link in links_of(items, schema):
         yield *claim_of(link, text), link
+
+
+def _by_position(
+    text: str, items: Sequence[Item], schema: Schema
+) -> dict[Position, dict[Value, Span | Link]]:
+    found: dict[Position, dict[Value, Span | Link]] = defaultdict(dict)
+    for position, value, mark in marks_in(text, items, schema):
+        found[position].setdefault(value, mark)
+    return found

@@ -12,7 +12,7 @@ from annotator.api.endpoints import endpoint
 from annotator.api.paging import Page, Paging, each, page_of
 from annotator.api.protocol import Input
 from annotator.models import Comment, Document, Role
-from annotator.services import bulk, comments, projects, reviewing, revisions
+from annotator.services import bulk, comments, projects, reviewing, revisions, verdicts
 from annotator.services.access import Member
 from mlcore.annotations import Fragment
 from mlcore.edits import ConflictError
@@ -93,7 +93,7 @@ def edits(member: Member, document: Document, body: EditBatch) -> Saved | Respon
 def approve(member: Member, document: Document, body: Finish) -> GoingOn | Response:
     """Make the draft the gold, less what is undecided."""
     try:
-        reviewing.approve(member, document, body.revision, body.replace_gold)
+        verdicts.approve(member, document, body.revision, body.replace_gold)
     except revisions.StaleRevisionError as error:
         return editing.conflict(reviewing.review_of(document).draft, error, [])
     return _going_on(member, document)
@@ -113,7 +113,7 @@ def comment(member: Member, document: Document, body: Message) -> Done:
 @endpoint(Role.REVIEWER)
 def send_back(member: Member, document: Document, body: Message) -> GoingOn:
     """Send a document back to those in `to`, or else to all who did it."""
-    if not reviewing.send_back(member, document, body.to, body.text, body.place):
+    if not verdicts.send_back(member, document, body.to, body.text, body.place):
         raise UserError("No member has marked this document done, so it cannot go back to anyone.")
     return _going_on(member, document)
 

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import msgspec
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -11,7 +12,7 @@ from django.utils import timezone
 from annotator.models.projects import ModelVersion, Project
 from annotator.models.removal import PRESENT, Present
 from mlcore.annotations import Item
-from mlcore.edits import Entry, Operation, items_of
+from mlcore.edits import Entry, Operation, items_of, operations_between
 
 
 class _Stored(msgspec.Struct):
@@ -218,6 +219,19 @@ class AnnotationSet(models.Model):
     @property
     def finished(self) -> bool:
         return self.finished_revision == self.revision
+
+    def revise(self, entries: Mapping[str, Entry], author: User | None, cause: str) -> "Edit":
+        """Go to the next revision, in memory. Save it together with the edit that this gives."""
+        operations = msgspec.json.encode(operations_between(self.entries, entries)).decode()
+        self.entries_json, self.indexed = encode_entries(entries.values()), False
+        self.revision += 1
+        return Edit(
+            annotation_set=self,
+            revision=self.revision,
+            batch=f"{cause}:{self.revision}",
+            author=author,
+            operations_json=operations,
+        )
 
 
 class Edit(models.Model):

@@ -1,8 +1,8 @@
 """Agreement between a project's annotators, and between each of them and the gold."""
 
 import heapq
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
 from itertools import combinations
 from typing import Any
 
@@ -11,14 +11,15 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotator.models import AnnotationSet, Assignment, Document, Job, Project
-from annotator.services import gold, jobs, opinions, reports
+from annotator.services import dossiers, gold, jobs, reports
 from mlcore import documents as plain
-from mlcore.agreement import Label, Tally, cohens_kappa, krippendorffs_alpha, token_labels
+from mlcore.agreement import Side, Tally, cohens_kappa, krippendorffs_alpha, sides_of
 from mlcore.evaluation.scoring import Counts
 from mlcore.training.fingerprint import rules_digest
+from mlcore.wording import counted
 
 GOLD = ""
-MOST_LISTED, MOST_TOKENS = 50, 300_000
+MOST_LISTED = 50
 
 
 class Disagreement(msgspec.Struct, order=True):
@@ -40,7 +41,7 @@ class Pair(msgspec.Struct):
 
 
 class Agreement(msgspec.Struct):
-    """`documents` are those that several did, and `tokens` those of them that gave `alpha`."""
+    """`documents` are those that several did, and `tokens` theirs, which gave `alpha`."""
 
     pairs: list[Pair]
     documents: int
@@ -57,32 +58,29 @@ def report(project: Project, *, again: bool) -> reports.Report:
 def measure(project: Project, progress: jobs.Progress) -> dict[str, Any]:
     tallies: dict[tuple[str, str], Tally] = defaultdict(Tally)
     worst: dict[tuple[str, str], list[Disagreement]] = defaultdict(list)
-    units: list[Sequence[Label]] = []
+    units: Counter[tuple[Hashable, ...]] = Counter()
     shared = 0
     for document, sides in _compared(project, progress):
         names = sorted(sides, key=lambda name: (name == GOLD, name))
         for pair in combinations(names, 2):
-            differences, marks = tallies[pair].add(sides[pair[0]], sides[pair[1]], project.schema)
+            differences, marks = tallies[pair].add(sides[pair[0]], sides[pair[1]])
             if differences:
                 push = heapq.heappush if len(worst[pair]) < MOST_LISTED else heapq.heappushpop
                 push(worst[pair], Disagreement(differences, marks, document.pk, document.name))
-        people = [sides[name].items or () for name in names if name != GOLD]
-        shared += len(people) > 1
-        if len(people) > 1 and len(units) < MOST_TOKENS:
-            units += zip(*(token_labels(document.text, items) for items in people), strict=True)
-    progress(0.9, "Working out kappa and alpha")
+        if len(people := [sides[name].labels for name in names if name != GOLD]) > 1:
+            shared += 1
+            units.update(zip(*people, strict=True))
     pairs = [
         Pair(
             *pair,
             tally.documents,
-            {measure: dict(types) for measure, types in tally.counts.items()},
+            tally.counts,
             cohens_kappa(tally.tokens),
             sorted(worst[pair], reverse=True),
         )
         for pair, tally in sorted(tallies.items())
     ]
-    units = units[:MOST_TOKENS]
-    found = Agreement(pairs, shared, krippendorffs_alpha(units), len(units))
+    found = Agreement(pairs, shared, krippendorffs_alpha(units), units.total())
     return dict(msgspec.to_builtins(found))
 
 
@@ -92,32 +90,31 @@ def _done(project: Project) -> QuerySet[Assignment]:
 
 def _compared(
     project: Project, progress: jobs.Progress
-) -> Iterator[tuple[Document, dict[str, plain.Document]]]:
-    """In the order of the texts' hashes, so that the first ones are a fair sample."""
-    done = _done(project).values_list("document", flat=True).order_by("document__text_hash")
-    ids = list(dict.fromkeys(done))
-    names = dict(User.objects.values_list("pk", "username"))
-    for start in range(0, len(ids), 100):
-        progress(0.9 * start / len(ids), f"{start:,} of {len(ids):,} documents")
-        some = ids[start : start + 100]
+) -> Iterator[tuple[Document, dict[str, Side]]]:
+    """Each document that has two sides or more, with those by their names."""
+    people = defaultdict(set)
+    for document_id, user_id in _done(project).values_list("document", "user").iterator():
+        people[document_id].add(user_id)
+    names, done = dict(User.objects.values_list("pk", "username")), 0
+    for part in dossiers.parts_of(list(people)):
+        progress(done / len(people), f"{done:,} of {counted(len(people), 'document')}")
+        done += len(part)
         sets = defaultdict(list)
-        for rows in (opinions.done_sets(), AnnotationSet.objects.filter(annotator=None)):
-            for one in rows.filter(document__in=some):
+        for one in AnnotationSet.objects.filter(document__in=part).defer(
+            "created_at", "updated_at"
+        ):
+            if one.annotator_id is None or one.annotator_id in people[one.document_id]:
                 sets[one.document_id].append(one)
-        compared = [pk for pk in some if len(sets[pk]) > 1]
-        for document in Document.objects.filter(pk__in=compared).order_by("text_hash"):
-            yield (
-                document,
-                {
-                    names.get(one.annotator_id or 0, GOLD): plain.Document(
-                        document.name,
-                        document.text,
-                        one.items,
-                        None if one.annotator_id else frozenset(one.complete_for),
-                    )
-                    for one in _independent(document, sets[document.pk])
-                },
-            )
+        for document in Document.objects.filter(pk__in=part).only("name", "text", "reviewed"):
+            if len(compared := _independent(document, sets[document.pk])) > 1:
+                sides = sides_of([_as_plain(document, one) for one in compared], project.schema)
+                own = (names.get(one.annotator_id or 0, GOLD) for one in compared)
+                yield document, dict(zip(own, sides, strict=True))
+
+
+def _as_plain(document: Document, one: AnnotationSet) -> plain.Document:
+    known = None if one.annotator_id else frozenset(one.complete_for)
+    return plain.Document(document.name, document.text, one.items, known)
 
 
 def _independent(document: Document, sets: list[AnnotationSet]) -> list[AnnotationSet]:

@@ -4,6 +4,7 @@ Each function that takes a document needs its lock.
 """
 
 from collections import Counter
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.contrib.auth.models import User
@@ -11,9 +12,10 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from annotator.models import Assignment, Document, Project, WorkDay
+from annotator.models import AnnotationSet, Assignment, Document, Project, WorkDay
 from annotator.models.prepared import prepared, store
-from annotator.services import opinions, revisions
+from annotator.services import dossiers
+from annotator.services.dossiers import Dossier
 from mlcore.opinions import count_differences
 
 State, Status = Assignment.State, Document.Status
@@ -42,23 +44,25 @@ def holders_of(document_id: int) -> "QuerySet[Assignment, int]":
 
 
 def settle(document: Document) -> None:
-    """Bring its status up to date with its assignments. Gold stays gold."""
+    with dossiers.held(document) as dossier:
+        settle_in(dossier)
+
+
+def settle_in(dossier: Dossier) -> None:
+    """Bring the document's status up to date with its assignments. Gold stays gold."""
+    document = dossier.document
     if document.status == Status.GOLD:
         return
-    turns = list(document.assignments.values_list("state", "by_hand"))
-    counts, wanted = Counter(state for state, _ in turns), people_wanted(document)
+    counts, wanted = Counter(turn.state for turn in dossier.turns), people_wanted(document)
     was_put_up = document.reopened and document.status == Status.REVIEW
-    ready = (counts[State.DONE] >= wanted or was_put_up) and (State.OPEN, True) not in turns
-    if ready:
-        marks = opinions.marks_of(document, opinions.done_sets().filter(document=document))
-        document.status = Status.REVIEW
-        document.opinions, document.differences = len(marks), count_differences(marks)
+    if (counts[State.DONE] >= wanted or was_put_up) and not any(map(_is_chosen, dossier.turns)):
+        marks = list(map(dossier.marks_of, dossier.work(only_done=True)))
+        dossier.change(document, opinions=len(marks), differences=count_differences(marks))
+        status = Status.REVIEW
     else:
-        document.status = Status.STARTED if turns or document.reopened else Status.NEW
-    free = counts[State.DONE] + counts[State.OPEN] < wanted
-    document.short_handed = free and document.status == Status.STARTED
-    counted = ["opinions", "differences"] if ready else []
-    document.save(update_fields=["status", "short_handed", "reopened", *counted])
+        status = Status.STARTED if dossier.turns or document.reopened else Status.NEW
+    free = counts[State.DONE] + counts[State.OPEN] < wanted and status == Status.STARTED
+    dossier.change(document, status=status, short_handed=free, reopened=document.reopened)
 
 
 def turn_of(document: Document, user: User) -> Assignment:
@@ -102,14 +106,24 @@ def note_edit(turn: Assignment) -> None:
 
 
 def note_done(turn: Assignment) -> None:
-    _clock(turn)
-    if turn.first_done_at is None:
-        turn.first_done_at = timezone.now()
-        timed = int(turn.seconds > 0)
-        count_work(turn.document.project, turn.user, done=1, timed=timed, seconds=turn.seconds)
-    turn.state, turn.by_hand, turn.expires_at = State.DONE, False, None
-    turn.save()
-    settle(turn.document)
+    with dossiers.held(turn.document) as dossier:
+        others = [other for other in dossier.turns if other.user_id != turn.user_id]
+        dossier.turns = [*others, turn]
+        _mark_done(dossier, turn)
+        settle_in(dossier)
+
+
+def mark_all_done(dossier: Dossier) -> list[AnnotationSet]:
+    """For work that was imported, or left by someone who has gone. Gives that work."""
+    found = []
+    for turn in dossier.turns:
+        if turn.state not in (State.DONE, State.SKIPPED) and (own := dossier.set_of(turn.user_id)):
+            dossier.change(own, finished_revision=own.revision)
+            _mark_done(dossier, turn)
+            found.append(own)
+    if found:
+        settle_in(dossier)
+    return found
 
 
 def note_skipped(turn: Assignment) -> None:
@@ -118,14 +132,13 @@ def note_skipped(turn: Assignment) -> None:
     settle(turn.document)
 
 
-def assign(document: Document, user: User) -> bool:
+def assign(dossier: Dossier, user: User) -> bool:
     """False where it is gold, or the person has done it or was already chosen for it."""
-    turn = turn_of(document, user)
-    chosen = turn.by_hand and turn.state == State.OPEN
-    if chosen or turn.state == State.DONE or document.status == Status.GOLD:
+    taken = {turn.user_id for turn in dossier.turns if _is_chosen(turn) or turn.state == State.DONE}
+    if user.pk in taken or dossier.document.status == Status.GOLD:
         return False
-    hand_to(turn)
-    settle(document)
+    hand_to(dossier, user)
+    settle_in(dossier)
     return True
 
 
@@ -138,45 +151,79 @@ def assign_all(documents: QuerySet[Document], user: User) -> None:
         for one in plain
     )
     Document.objects.filter(pk__in=[one.pk for one in plain]).update(status=Status.STARTED)
-    for document in set(found).difference(plain):
-        hand_to(turn_of(document, user))
-        settle(document)
+    if others := [document.pk for document in set(found).difference(plain)]:
+        with dossiers.all_locked(found[0].project, others) as locked:
+            for dossier in locked:
+                hand_to(dossier, user)
+                settle_in(dossier)
 
 
-def hand_to(turn: Assignment) -> None:
-    turn.state, turn.by_hand, turn.expires_at = State.OPEN, True, None
-    turn.save()
+def hand_to(dossier: Dossier, user: User) -> None:
+    document = dossier.document
+    if not (turn := next((turn for turn in dossier.turns if turn.user_id == user.pk), None)):
+        turn = Assignment(project_id=document.project_id, document=document, user=user)
+        dossier.turns.append(turn)
+        dossier.save(turn)
+    dossier.change(turn, state=State.OPEN, by_hand=True, expires_at=None)
 
 
-def release(document: Document, turns: QuerySet[Assignment]) -> bool:
-    """Free the slots of those of the turns that are open. What was annotated stays."""
-    found = list(turns.filter(document=document, state=State.OPEN))
+def release(dossier: Dossier, only: Collection[int] | None = None) -> bool:
+    """Free the slots of the open turns, or `only` of those with these ids. The work stays."""
+    found = [t for t in dossier.turns if t.state == State.OPEN and (only is None or t.pk in only)]
     for turn in found:
-        if document.sets.filter(annotator=turn.user_id).exists():
+        if dossier.set_of(turn.user_id):
             # Work that was sent back stands as it was done.
-            turn.state = State.DONE if turn.first_done_at else State.RELEASED
-            turn.by_hand, turn.expires_at = False, None
-            turn.save()
+            state = State.DONE if turn.first_done_at else State.RELEASED
+            dossier.change(turn, state=state, by_hand=False, expires_at=None)
         else:
-            turn.delete()
+            dossier.drop(turn)
     if found:
-        settle(document)
+        settle_in(dossier)
     return bool(found)
 
 
-def release_all(turns: QuerySet[Assignment]) -> None:
-    for turn in turns.filter(state=State.OPEN).select_related("document__project"):
-        with transaction.atomic():
-            revisions.lock(turn.document, even_removed=True)
-            release(turn.document, turns)
+def release_all(project: Project, turns: QuerySet[Assignment]) -> None:
+    still_open = turns.filter(state=State.OPEN)
+    for part in dossiers.in_parts(list(still_open.values_list("document", flat=True))):
+        with transaction.atomic(), dossiers.all_locked(project, part) as locked:
+            # Under the locks, since an edit meanwhile has made its turn last longer.
+            ids = set(still_open.filter(document__in=part).values_list("pk", flat=True))
+            for dossier in locked:
+                release(dossier, ids)
 
 
 def release_abandoned(project: Project) -> None:
-    release_all(project.assignments.filter(expires_at__lt=timezone.now()))
+    release_all(project, project.assignments.filter(expires_at__lt=timezone.now()))
 
 
-def count_work(project: Project, user: User, **amounts: float) -> None:
-    day, _ = WorkDay.objects.get_or_create(project=project, user=user, day=timezone.localdate())
+def count_reviews(project: Project, reviewers: list[User]) -> None:
+    for user, count in Counter(reviewers).items():
+        _count_work(project, user.pk, reviewed=count)
+
+
+def _is_chosen(turn: Assignment) -> bool:
+    return turn.by_hand and turn.state == State.OPEN
+
+
+def _mark_done(dossier: Dossier, turn: Assignment) -> None:
+    _clock(turn)
+    if turn.first_done_at is None:
+        turn.first_done_at = timezone.now()
+        dossier.later(_count_done, turn)
+    turn.state, turn.by_hand, turn.expires_at = State.DONE, False, None
+    dossier.save(turn)
+
+
+def _count_done(project: Project, turns: list[Assignment]) -> None:
+    for user_id in sorted({turn.user_id for turn in turns}):
+        times = [turn.seconds for turn in turns if turn.user_id == user_id]
+        timed = sum(seconds > 0 for seconds in times)
+        _count_work(project, user_id, done=len(times), timed=timed, seconds=sum(times))
+
+
+def _count_work(project: Project, user_id: int, **amounts: float) -> None:
+    today = timezone.localdate()
+    day, _ = WorkDay.objects.get_or_create(project=project, user_id=user_id, day=today)
     changes = {name: F(name) + amount for name, amount in amounts.items()}
     WorkDay.objects.filter(pk=day.pk).update(**changes)
 

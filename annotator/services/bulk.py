@@ -1,6 +1,6 @@
 """One action on many documents: at once for a few, and as a job for more."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
@@ -8,19 +8,19 @@ from functools import partial
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.models import Assignment, Document, Job, Role
+from annotator.models import Job, Role
 from annotator.services import (
     access,
     assignments,
     comments,
+    dossiers,
     jobs,
     projects,
     removal,
-    reviewing,
-    revisions,
-    turns,
+    verdicts,
 )
 from annotator.services.access import Member
+from annotator.services.dossiers import Dossier
 from mlcore.errors import UserError
 from mlcore.wording import counted
 
@@ -29,16 +29,19 @@ AT_ONCE = 100
 
 @dataclass(frozen=True)
 class Order:
+    """`people` are those who were chosen, of `everyone` in the project."""
+
     member: Member
+    everyone: Mapping[int, User]
     people: Sequence[User]
     comment: str
 
 
 @dataclass(frozen=True)
 class Action:
-    """`run` gets a locked document, and says whether it applied. `left` says why it may not."""
+    """`run` says whether it applied. `left` says why it may not."""
 
-    run: Callable[[Order, Document], bool]
+    run: Callable[[Order, Dossier], bool]
     needs: Role
     done: str
     left: str
@@ -52,33 +55,27 @@ class Outcome:
     job: Job | None = None
 
 
-def _assign(order: Order, document: Document) -> bool:
-    chosen = [user.username for user in order.people if assignments.assign(document, user)]
+def _assign(order: Order, dossier: Dossier) -> bool:
+    chosen = [user.username for user in order.people if assignments.assign(dossier, user)]
     if chosen:
-        revisions.note(document, order.member.user, f"assigned it to {', '.join(chosen)}")
+        dossier.note(order.member.user, f"assigned it to {', '.join(chosen)}")
     return bool(chosen)
 
 
-def _unassign(order: Order, document: Document) -> bool:
-    if released := assignments.release(document, Assignment.objects.all()):
-        revisions.note(document, order.member.user, "returned it to the queue")
+def _unassign(order: Order, dossier: Dossier) -> bool:
+    if released := assignments.release(dossier):
+        dossier.note(order.member.user, "returned it to the queue")
     return released
 
 
-def _mark_done(order: Order, document: Document) -> bool:
-    """For work that was imported, or left by someone who has gone."""
-    found = False
-    for turn in document.assignments.exclude(state__in=["done", "skipped"]):
-        if own := document.sets.filter(annotator=turn.user_id).first():
-            own.finished_revision, found = own.revision, True
-            own.save(update_fields=["finished_revision"])
-            assignments.note_done(turn)
-            revisions.note(document, order.member.user, f"marked {own.title} done")
-    return found
+def _mark_done(order: Order, dossier: Dossier) -> bool:
+    for own in (found := assignments.mark_all_done(dossier)):
+        dossier.note(order.member.user, f"marked {own.title} done")
+    return bool(found)
 
 
-def _settle(order: Order, document: Document) -> bool:
-    assignments.settle(document)
+def _settle(order: Order, dossier: Dossier) -> bool:
+    assignments.settle_in(dossier)
     return True
 
 
@@ -87,37 +84,37 @@ ACTIONS = {
     "unassign": Action(_unassign, Role.REVIEWER, "Returned to the queue:", "held by nobody"),
     "mark_done": Action(_mark_done, Role.REVIEWER, "Marked done:", "without unfinished work"),
     "approve": Action(
-        lambda order, document: reviewing.approve_if_settled(order.member, document),
+        lambda order, one: verdicts.approve_if_settled(order.member, one),
         Role.REVIEWER,
         "Approved",
         "not waiting for review, or with a difference, question or flag still open",
     ),
     "approve_agreed": Action(
-        lambda order, one: reviewing.approve_if_settled(order.member, one, untouched=True),
+        lambda order, one: verdicts.approve_if_settled(order.member, one, untouched=True),
         Role.REVIEWER,
         "Approved",
         "begun by a reviewer, or with a question or a flag",
     ),
     "reopen": Action(
-        lambda order, document: reviewing.reopen(document, order.member.user),
+        lambda order, one: verdicts.reopen(one, order.member.user),
         Role.REVIEWER,
         "Reopened",
         "not gold",
     ),
     "send_back": Action(
-        lambda order, document: reviewing.send_back(order.member, document, None, order.comment),
+        lambda order, one: verdicts.send_back_in(one, order.member, order.everyone, order.comment),
         Role.REVIEWER,
         "Sent back",
         "done by no member",
     ),
     "delete": Action(
-        lambda order, document: removal.delete_document(document, order.member.user),
+        lambda order, one: removal.delete_document(one, order.member.user),
         Role.ADMIN,
         "Deleted",
         "already gone",
     ),
     "restore": Action(
-        lambda order, document: removal.restore_document(document, order.member.user),
+        lambda order, one: removal.restore_document(one, order.member.user),
         Role.ADMIN,
         "Restored",
         "not deleted",
@@ -152,8 +149,9 @@ def run(job: Job, progress: jobs.Progress) -> dict[str, str]:
 
 
 def _order(member: Member, people: Sequence[int], comment: str) -> Order:
-    chosen = projects.people_in(member.project).filter(pk__in=people)
-    return Order(member, list(chosen), comments.checked(comment))
+    everyone = {user.pk: user for user in projects.people_in(member.project)}
+    chosen = [user for user in everyone.values() if user.pk in people]
+    return Order(member, everyone, chosen, comments.checked(comment))
 
 
 def _run(
@@ -164,16 +162,12 @@ def _run(
     progress: jobs.Progress,
 ) -> str:
     action, project, seen, done = ACTIONS[name], order.member.project, 0, 0
-    for part in turns.in_parts(sorted(set(ids)), 20):
+    for part in dossiers.in_parts(ids):
         progress(seen / len(ids), f"{seen:,} of {counted(len(ids), 'document')}")
-        with atomic():
-            # All are locked before any other row, which a finish also takes after its document.
-            locked = Document.with_removed.select_for_update(no_key=True).order_by("pk")
-            for document in list(locked.filter(pk__in=part)):
-                if document.project_id == project.pk:
-                    document.project = project
-                    if bool(document.removed_at) == (name == "restore"):
-                        done += action.run(order, document)
+        with atomic(), dossiers.all_locked(project, part) as locked:
+            for dossier in locked:
+                if bool(dossier.document.removed_at) == (name == "restore"):
+                    done += action.run(order, dossier)
         seen += len(part)
     left = f" Left as {action.left}: {seen - done:,}." if done < seen else ""
     return f"{action.done} {counted(done, 'document')}.{left}"

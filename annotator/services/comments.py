@@ -10,17 +10,19 @@ from django.utils.text import Truncator
 
 from annotator.models import Comment, Document
 from annotator.models.prepared import prepared
-from annotator.services import revisions
+from annotator.services import dossiers
 from annotator.services.access import Member
+from annotator.services.dossiers import Dossier
 from mlcore.annotations import Fragment
 from mlcore.errors import UserError
 
 MAX_LENGTH = 2000
 MOST_SHOWN = 200
+# A question stays until it is answered, and an answer until its reader dismisses it.
+_LASTING = (Comment.Kind.QUESTION, Comment.Kind.ANSWER)
 _DEEDS = {Comment.Kind.QUESTION: "asked", Comment.Kind.SKIP: "skipped it"}
 
 
-@transaction.atomic
 def add(
     member: Member,
     document: Document,
@@ -30,8 +32,19 @@ def add(
     to: Collection[User] = (),
 ) -> None:
     """See `Comment` for who reads it with nobody in `to`."""
-    revisions.lock(document)
-    text = checked(text)
+    with dossiers.locked(document) as dossier:
+        add_in(dossier, member, kind, text, place, to)
+
+
+def add_in(
+    dossier: Dossier,
+    member: Member,
+    kind: Comment.Kind,
+    text: str,
+    place: Fragment | None,
+    to: Collection[User],
+) -> None:
+    document, text = dossier.document, checked(text)
     if not text:
         raise UserError("Write a few words first.")
     if place and not 0 <= place[0] <= place[1] <= len(document.text):
@@ -39,11 +52,10 @@ def add(
     start, end = place or (None, None)
     common = {"project": member.project, "document": document, "author": member.user, "kind": kind}
     readers: Collection[User | None] = to or [None]
-    Comment.objects.bulk_create(
-        Comment(**common, to=user, text=text, start=start, end=end) for user in readers
-    )
+    for user in readers:
+        dossier.save(Comment(**common, to=user, text=text, start=start, end=end))
     deed = _DEEDS.get(kind) or f"told {', '.join(map(str, to)) or 'the next annotator'}"
-    revisions.note(document, member.user, f"{deed}: {text}")
+    dossier.note(member.user, f"{deed}: {text}")
 
 
 def checked(text: str) -> str:
@@ -85,10 +97,19 @@ def resolve(member: Member, comment_id: int, answer: str = "") -> None:
     comment.save(update_fields=["resolved"])
 
 
-def resolve_for(document: Document, user: User | None) -> None:
-    """Finishing deals with a person's comments, and approving with the reviewers' flags.
-
-    A question stays until it is answered, and an answer until its reader dismisses it.
-    """
+def resolve_for(document: Document, user: User) -> None:
+    """Finishing deals with a person's comments."""
     theirs = document.comments.filter(to=user, resolved=False)
-    theirs.exclude(kind__in=[Comment.Kind.QUESTION, Comment.Kind.ANSWER]).update(resolved=True)
+    theirs.exclude(kind__in=_LASTING).update(resolved=True)
+
+
+def resolve_for_reviewers(dossier: Dossier) -> None:
+    """Approving deals with theirs."""
+    for comment in dossier.open_comments:
+        if comment.to_id is None and comment.kind not in _LASTING:
+            dossier.change(comment, resolved=True)
+
+
+def holds_up_approval(dossier: Dossier) -> bool:
+    kinds = Comment.Kind.QUESTION, Comment.Kind.FLAG
+    return any(one.to_id is None and one.kind in kinds for one in dossier.open_comments)

@@ -12,7 +12,7 @@ from django.utils.text import Truncator
 from annotator.models import AnnotationSet, Comment, Document, SuggestionSet
 from annotator.models.documents import encode_entries
 from annotator.models.removal import Row
-from annotator.services import assignments, indexing, reviewing, revisions
+from annotator.services import assignments, dossiers, indexing, revisions, verdicts
 from annotator.services.access import Member
 from annotator.services.carrying import Carrier
 from mlcore import documents as plain
@@ -36,9 +36,10 @@ def correct(member: Member, old: Document, text: str) -> tuple[Document, int]:
         new = _new_version(old, text)
         flagged = _carry(member, old, new, change)
         revisions.note(new, member.user, "corrected the text")
-        if new.comments.filter(kind=Comment.Kind.FLAG, to=None, resolved=False).exists():
-            reviewing.reopen(new, member.user)
-        assignments.settle(new)
+        with dossiers.held(new) as dossier:
+            if new.comments.filter(kind=Comment.Kind.FLAG, to=None, resolved=False).exists():
+                verdicts.reopen(dossier, member.user)
+            assignments.settle_in(dossier)
     return new, flagged
 
 
@@ -59,7 +60,7 @@ def _new_version(old: Document, text: str) -> Document:
     )
     old.removed_at, old.corrected_to = timezone.now(), new
     old.save(update_fields=["removed_at", "corrected_to"])
-    indexing.mark_stale(old)
+    indexing.mark_stale(old.project, [old.pk])
     return new
 
 

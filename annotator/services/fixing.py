@@ -1,14 +1,15 @@
 """Giving a phrase one label, or none, across the gold, and taking that back."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from django.db import transaction
 
-from annotator.models import Document, Fix
-from annotator.services import consistency, editing, gold_changes, reviewing, revisions, turns
+from annotator.models import Document, Edit, Fix
+from annotator.services import consistency, dossiers, editing, gold_changes, reviewing, revisions
 from annotator.services.access import Member
 from annotator.services.consistency import Place
+from annotator.services.dossiers import Dossier
 from mlcore import documents as plain
 from mlcore.annotations import Event, Item, Span, new_id, references_of
 from mlcore.edits import ConflictError, Operation, apply_operations
@@ -43,13 +44,13 @@ def apply(member: Member, phrase: str, wanted: SpanType | None, keys: Collection
             chosen[int(number)].add(key)
     fix = Fix.objects.create(project=member.project, author=member.user, summary=phrase)
     changed = 0
-    for part in turns.in_parts(sorted(chosen), 50):
-        with transaction.atomic():
-            for document in member.project.documents.filter(pk__in=part).order_by("pk"):
-                revisions.lock(document, even_removed=True)
-                if count := _fix(member, document, phrase, wanted, chosen[document.pk], fix):
+    for part in dossiers.in_parts(list(chosen)):
+        with transaction.atomic(), dossiers.all_locked(member.project, part) as locked:
+            for dossier in locked:
+                pk = dossier.document.pk
+                if count := _fix(member, dossier, phrase, wanted, chosen[pk], fix):
                     changed += count
-                    fix.documents.append(document.pk)
+                    fix.documents.append(pk)
             what = f"Labelled “{phrase}” as {wanted.name}" if wanted else f"Unlabelled “{phrase}”"
             fix.summary = f"{what} in {counted(changed, 'place')}"
             fix.save()
@@ -64,11 +65,10 @@ def undo(member: Member, fix: Fix) -> int:
     if fix.undone:
         return 0
     left = 0
-    for part in turns.in_parts(fix.documents, 50):
-        with transaction.atomic():
-            for document in Document.with_removed.filter(pk__in=part).order_by("pk"):
-                revisions.lock(document, even_removed=True)
-                left += not _undo(member, document, fix)
+    for part in dossiers.in_parts(fix.documents):
+        with transaction.atomic(), dossiers.all_locked(member.project, part) as locked:
+            edits = _edits_of(fix, locked)
+            left += sum(not _undo(member, dossier, edits, fix) for dossier in locked)
     fix.undone = True
     fix.save(update_fields=["undone"])
     return left
@@ -76,25 +76,25 @@ def undo(member: Member, fix: Fix) -> int:
 
 def _fix(
     member: Member,
-    document: Document,
+    dossier: Dossier,
     phrase: str,
     wanted: SpanType | None,
     keys: Collection[str],
     fix: Fix,
 ) -> int:
-    if document.removed_at or not (gold := gold_changes.gold_of(document)):
+    document, gold, draft = dossier.document, dossier.gold, dossier.draft
+    if document.removed_at or not gold:
         return 0
     items, count = _fixed(document, gold.items, phrase, wanted, keys)
     if not count:
         return 0
-    draft = reviewing.draft_of(document)
     is_under_way = not draft.finished and draft.gold_revision == gold.revision
-    gold_changes.revise(gold, revisions.by_id(items), member.user, fix.batch)
+    gold_changes.revise(dossier, revisions.by_id(items), member.user, fix.batch)
     if is_under_way:
         # Or approving it would overwrite the fix.
         draft.gold_revision = gold.revision
         drafted = _fixed(document, draft.items, phrase, wanted, keys)[0]
-        reviewing.redraft(document, draft, drafted, member.user, fix.batch)
+        reviewing.redraft(dossier, drafted, member.user, fix.batch)
     return count
 
 
@@ -121,10 +121,15 @@ def _fixed(
     return items, len(places)
 
 
-def _undo(member: Member, document: Document, fix: Fix) -> bool:
-    gold = gold_changes.gold_of(document)
-    edit = gold and gold.edits.filter(batch__startswith=f"{fix.batch}:").first()
-    if document.corrected_to_id or not (gold and edit):
+def _edits_of(fix: Fix, locked: Sequence[Dossier]) -> dict[int, Edit]:
+    """By the id of the gold that each was made to."""
+    edits = Edit.objects.filter(annotation_set__in=[one.gold for one in locked if one.gold])
+    return {one.annotation_set_id: one for one in edits.filter(batch__startswith=f"{fix.batch}:")}
+
+
+def _undo(member: Member, dossier: Dossier, edits: Mapping[int, Edit], fix: Fix) -> bool:
+    document, gold = dossier.document, dossier.gold
+    if document.corrected_to_id or not (gold and (edit := edits.get(gold.pk))):
         return False
     back = [Operation(one.id, one.after, one.before) for one in edit.operations]
     back = editing.changed(back, renames_since(member.project.renames, fix.created_at).entry)
@@ -132,5 +137,5 @@ def _undo(member: Member, document: Document, fix: Fix) -> bool:
         entries = apply_operations(gold.entries, back, len(document.text))
     except ConflictError:
         return False
-    gold_changes.revise(gold, entries, member.user, "unfix")
+    gold_changes.revise(dossier, entries, member.user, "unfix")
     return True

@@ -11,9 +11,17 @@ from django.utils.text import Truncator
 from msgspec.structs import replace
 
 from annotator.models import AnnotationSet, Comment, Document, Edit
-from annotator.services import assignments, corrections, gold_changes, reviewing, revisions
+from annotator.services import (
+    assignments,
+    corrections,
+    dossiers,
+    gold_changes,
+    reviewing,
+    revisions,
+)
 from annotator.services.access import Member
 from annotator.services.carrying import without_emptied
+from annotator.services.dossiers import Dossier
 from mlcore.annotations import Attribute, Event, Note, Relation, Span, references_of
 from mlcore.edits import Approval, Entry, Operation, Rejection, items_of
 from mlcore.errors import UserError
@@ -86,14 +94,14 @@ def state_at(annotations: AnnotationSet, revision: int) -> dict[str, Entry]:
     return entries
 
 
-@transaction.atomic
 def restore(member: Member, document: Document, set_id: int, revision: int) -> None:
     """As a new revision, so that this too can be taken back."""
     annotations = sets_for(member, document).get(pk=set_id)
     if revision == 0 and not (annotations.annotator or annotations.is_draft):
         raise UserError("There was no gold then. Send the document back to have it done again.")
-    if not _restore(member, document.latest(), annotations, revision):
-        raise UserError("That is how the annotations are now.")
+    with dossiers.locked(document.latest()) as dossier:
+        if not _restore(member, dossier, annotations, revision):
+            raise UserError("That is how the annotations are now.")
 
 
 @transaction.atomic
@@ -105,15 +113,16 @@ def go_back_to(member: Member, earlier: Document) -> Document:
     if now.text != earlier.text:
         now, _ = corrections.correct(member, now, earlier.text)
     for annotations in sets_for(member, earlier):
-        _restore(member, now, annotations, annotations.revision)
+        with dossiers.locked(now) as dossier:
+            _restore(member, dossier, annotations, annotations.revision)
     now.comments.filter(kind=Comment.Kind.FLAG).update(resolved=True)
     return now
 
 
-def _restore(member: Member, document: Document, old: AnnotationSet, revision: int) -> bool:
+def _restore(member: Member, dossier: Dossier, old: AnnotationSet, revision: int) -> bool:
     """`old` may be on an earlier text of the document."""
-    revisions.lock(document)
-    now = sets_for(member, document).get(annotator=old.annotator, is_draft=old.is_draft)
+    document, now = dossier.document, dossier.set_of(old.annotator_id, old.is_draft)
+    assert now
     entries = state_at(old, revision)
     if unknown := [e.type for e in entries.values() if not member.project.schema.has_type_of(e)]:
         raise UserError(f"That state uses the type {unknown[0]}. Add it to the schema first.")
@@ -123,14 +132,14 @@ def _restore(member: Member, document: Document, old: AnnotationSet, revision: i
     if entries == now.entries:
         return False
     if now.annotator:
-        revisions.commit_keeping_done(now, entries, member.user, "restore")
-        assignments.settle(document)
+        dossier.commit(now, entries, member.user, "restore", keep_done=True)
+        assignments.settle_in(dossier)
     elif not now.is_draft:
-        gold_changes.revise(now, entries, member.user, "restore")
+        gold_changes.revise(dossier, entries, member.user, "restore")
     elif old.document.text == document.text and entries == revisions.entries_at(old, revision):
-        revisions.commit(now, entries, member.user, "restore")
+        dossier.commit(now, entries, member.user, "restore")
     else:
-        reviewing.redraft(document, now, items_of(entries.values()), member.user, "restore")
+        reviewing.redraft(dossier, items_of(entries.values()), member.user, "restore")
     return True
 
 

@@ -27,8 +27,8 @@ _COLUMNS = (
 _Place = tuple[bool, str, str, int, int, int | None, int | None]
 
 
-def mark_stale(document: Document) -> None:
-    document.sets.update(indexed=False)
+def mark_stale(project: Project, document_ids: Sequence[int]) -> None:
+    AnnotationSet.objects.filter(document__in=document_ids).update(indexed=False)
 
 
 def catch_up(project: Project) -> bool:

@@ -103,4 +103,4 @@ def set_role(project: Project, user: User, role: Role | None) -> None:
         # Or they could come back by a link that they still have.
         project.invitations.filter(role=Role.ANNOTATOR).delete()
         theirs = project.assignments.filter(user=user)
-        transaction.on_commit(lambda: assignments.release_all(theirs))
+        transaction.on_commit(lambda: assignments.release_all(project, theirs))

@@ -12,17 +12,15 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.models import Document, Job, Project, Role
-from annotator.services import indexing, jobs, projects, revisions, transfers, turns, word_index
+from annotator.services import indexing, jobs, projects, transfers, turns, word_index
+from annotator.services.dossiers import Dossier
 
 KEPT_FOR = timedelta(days=30)
 
 
-def delete_document(document: Document, author: User) -> bool:
-    """It needs the document's lock."""
-    document.removed_at = timezone.now()
-    document.save(update_fields=["removed_at"])
-    indexing.mark_stale(document)
-    revisions.note(document, author, "deleted it")
+def delete_document(dossier: Dossier, author: User) -> bool:
+    dossier.later(_remove, dossier.document.pk)
+    dossier.note(author, "deleted it")
     return True
 
 
@@ -31,17 +29,19 @@ def deleted_documents(project: Project) -> QuerySet[Document]:
     return removed.filter(corrected_to=None).order_by("-removed_at", "-pk")
 
 
-def restore_document(document: Document, author: User) -> bool:
-    """It needs the document's lock. If the same file came again meanwhile, both are kept."""
+def restore_document(dossier: Dossier, author: User) -> bool:
+    """If the same file came again meanwhile, both are kept."""
+    document = dossier.document
     if not document.removed_at or document.corrected_to_id:
         return False
     alike = document.project.documents.filter(text_hash=document.text_hash)
     names = _restored_names(document.name, 500)
     document.name = next(name for name in names if not alike.filter(name=name).exists())
     document.removed_at = None
+    # At once, so that the next one finds the name taken.
     document.save(update_fields=["name", "removed_at"])
-    indexing.mark_stale(document)
-    revisions.note(document, author, "restored it")
+    dossier.later(indexing.mark_stale, document.pk)
+    dossier.note(author, "restored it")
     return True
 
 
@@ -79,6 +79,11 @@ def purge() -> None:
         for name in names:
             default_storage.delete(name)
         project.delete()
+
+
+def _remove(project: Project, ids: list[int]) -> None:
+    Document.objects.filter(pk__in=ids).update(removed_at=timezone.now())
+    indexing.mark_stale(project, ids)
 
 
 def _purge_documents(documents: QuerySet[Document]) -> None:

@@ -22,9 +22,10 @@ from annotator.models import (
     SuggestionSet,
 )
 from annotator.models.documents import encode_entries
-from annotator.services import assignments, jobs, revisions, schemas, terms, turns
+from annotator.services import assignments, dossiers, jobs, schemas, terms
 from annotator.services.access import Member
 from annotator.services.carrying import Carrier
+from annotator.services.dossiers import Dossier
 from annotator.services.schemas import SECTIONS, Type
 from mlcore.errors import UserError
 from mlcore.renames import Rename, Renames, Section
@@ -84,14 +85,14 @@ def run(job: Job, progress: jobs.Progress) -> dict[str, str]:
         SuggestionSet.objects.filter(document=OuterRef("pk"))
     )
     ids = list(documents.filter(used).order_by("pk").values_list("pk", flat=True))
+    # A role, or a type of the other kind, may have the same name.
+    shared = old in _without(project.schema, section, old, Renames()).type_names()
     done = changed = 0
-    for part in turns.in_parts(ids, 20):
+    for part in dossiers.in_parts(ids):
         progress(done / len(ids), f"{done:,} of {counted(len(ids), 'document')}")
-        with jobs.checkpoint(job):
-            for document in documents.filter(pk__in=part).order_by("pk"):
-                document.project = project
-                revisions.lock(document, even_removed=True)
-                changed += _rename_in(document, renames, old, job)
+        with jobs.checkpoint(job), dossiers.all_locked(project, part) as locked:
+            present = (one for one in locked if not one.document.corrected_to_id)
+            changed += sum(_rename_in(dossier, renames, job, shared) for dossier in present)
         done += len(part)
     with jobs.checkpoint(job):
         LinkSet.objects.filter(version__project=project).delete()
@@ -146,51 +147,44 @@ def _without(schema: Schema, section: Section, name: str, renames: Renames) -> S
     return renames.in_rules(replace(schema, **{section: kept}))
 
 
-def _rename_in(document: Document, renames: Renames, old: str, job: Job) -> bool:
+def _rename_in(dossier: Dossier, renames: Renames, job: Job, shared: bool) -> bool:
     """Gives whether any annotation changed."""
-    merge, quoted = job.parameters["merge"], msgspec.json.encode(old).decode()
+    document, gold, merge = dossier.document, dossier.gold, job.parameters["merge"]
+    quoted = msgspec.json.encode(job.parameters["old"]).decode()
     carrier = Carrier(renames.entry, (document.text,) * 2, document.project.schema, merge)
-    for stored in document.suggestion_sets.all():
+    is_named = any(quoted in one.entries_json for one in dossier.sets)
+    for stored in dossier.suggestion_sets:
         if quoted in stored.entries_json or quoted in stored.hints_json:
-            stored.entries_json = encode_entries(carrier.suggestions(stored))
+            stored.entries_json, is_named = encode_entries(carrier.suggestions(stored)), True
             if stored.version_id:
                 hints = renames.hints(msgspec.json.decode(stored.hints_json, type=Hints))
                 stored.hints_json = msgspec.json.encode(hints).decode()
-            stored.save()
-    sets = list(AnnotationSet.with_drafts.filter(document=document))
-    carried = [carrier.entries(one, sets) for one in sets]
-    changed = False
+            dossier.save(stored)
     # The gold goes first, so that the sets that stood at its revision can follow it.
-    order = sorted(zip(sets, carried, strict=True), key=lambda pair: not _is_gold(pair[0]))
+    sets = sorted(dossier.sets, key=lambda one: one is not gold)
+    carried = [carrier.entries(one, dossier.sets) if is_named else one.entries for one in sets]
+    changed = False
     moved: dict[int, int] = {}
-    for one, entries in order:
-        known = _complete_for(one.complete_for, job, document.project.schema)
-        follows, differs = one.gold_revision in moved, entries != one.entries
-        one.gold_revision = moved.get(one.gold_revision, one.gold_revision)
+    for one, entries in zip(sets, carried, strict=True):
+        known, differs = _complete_for(one.complete_for, job, shared), entries != one.entries
+        if one.gold_revision in moved:
+            dossier.change(one, gold_revision=moved[one.gold_revision])
         if differs or known != one.complete_for:
-            if _is_gold(one):
+            if one is gold:
                 moved[one.revision] = one.revision + 1
             one.complete_for = known
-            revisions.commit_keeping_done(one, entries, job.created_by, "rename")
-        elif follows:
-            one.save(update_fields=["gold_revision"])
+            dossier.commit(one, entries, job.created_by, "rename", keep_done=True)
         changed |= differs
     if changed and merge and document.status == Document.Status.REVIEW:
-        assignments.settle(document)
+        assignments.settle_in(dossier)
     return changed
 
 
-def _is_gold(annotations: AnnotationSet) -> bool:
-    return annotations.annotator_id is None and not annotations.is_draft
-
-
-def _complete_for(known: list[str], job: Job, schema: Schema) -> list[str]:
+def _complete_for(known: list[str], job: Job, shared: bool) -> list[str]:
     """After a merge, gold is complete for the type that stays only if it was before."""
     old, new = job.parameters["old"], job.parameters["new"]
     if job.parameters["section"] == "attributes" or old not in known:
         return known
     complete = new in known or not job.parameters["merge"]
-    # A role, or a type of the other kind, may have the same name.
-    shared = old in _without(schema, job.parameters["section"], old, Renames()).type_names()
     names = set(known) - {new} - (set() if shared else {old})
     return sorted(names | {new} if complete else names)
