@@ -4,8 +4,10 @@ An entry with the origin "agreed" was merged without the reviewer, and goes agai
 does. Every other entry is a decision, and nothing here takes one away.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, count
 
 from msgspec.structs import replace
 
@@ -20,6 +22,7 @@ from mlcore.annotations import (
     depth_of,
     references_of,
     role_name,
+    spans_of,
     with_ids,
 )
 from mlcore.edits import Approval, Entry, Rejection, items_of
@@ -52,8 +55,8 @@ def with_agreed(draft: Mapping[str, Entry], agreed: Marks, said: Marks) -> Draft
         for item in items_of(merged.values())
         if item.id not in said or item.origin in ("hand", "corrected")
     ]
-    new = (mark for mark in agreed.values() if mark.id not in merged)
-    _add(merged, [m for m in new if not any(_compete(m, own) for own in decided)], "agreed")
+    new = [mark for mark in agreed.values() if mark.id not in merged]
+    _add(merged, _without_rivals(new, decided) if decided else new, "agreed")
     return merged
 
 
@@ -67,9 +70,22 @@ def approved(draft: Mapping[str, Entry]) -> Draft:
 
 def unsupported(draft: Mapping[str, Entry], said: Marks) -> list[Item]:
     """What was taken over from a person or the gold, and nobody says now."""
-    items = [item for item in items_of(draft.values()) if item.id not in said]
+    items = items_of(entry for key, entry in draft.items() if key not in said)
     taken = {item.id for item in items if item.origin.endswith("accepted")}
     return [item for item in items if item.id in taken and taken.isdisjoint(references_of(item))]
+
+
+def named_otherwise(text: str, draft: Draft, said: Marks, schema: Schema) -> dict[str, str]:
+    """For each item that says what someone said, but under another id: the name of their mark."""
+    # A span or a relation under a mark's name is that mark, so only the rest need naming.
+    rest = [e for key, e in draft.items() if key not in said or not isinstance(e, Span | Relation)]
+    needed = {item.id: item for item in items_of(rest)}
+    for item in (found := list(needed.values())):  # It grows on the way.
+        ends = items_of(draft[key] for key in references_of(item) if key not in needed)
+        needed.update((end.id, end) for end in ends)
+        found += ends
+    names = opinion_of(text, list(needed.values()), schema).names
+    return {key: name for key, name in names.items() if name in said and key not in said}
 
 
 def as_gold(
@@ -85,7 +101,7 @@ def as_gold(
     authors = said_by_anyone([old.marks, *opinions])
     restored = [_with_origin(item, authors.get(now.names.get(item.id, item.id))) for item in items]
     ids = _ids_in_gold(items, now, old)
-    renamed = [with_ids(item, lambda key: ids.get(key, key)) for item in restored]
+    renamed = [with_ids(item, lambda k: ids.get(k, k)) for item in restored] if ids else restored
     kept, unchanged = {item.id: item for item in gold}, set(ids.values())
     return [
         _as_it_was(item, kept[item.id]) if item.id in unchanged else item
@@ -158,13 +174,24 @@ def _less_lapsed(draft: Mapping[str, Entry], agreed: Marks) -> Draft:
     return {key: entry for key, entry in entries.items() if key not in lapsed}
 
 
-def _compete(mark: Mark, own: Item) -> bool:
-    if isinstance(mark, Span) and isinstance(own, Span):
-        return mark.start < own.end and own.start < mark.end
-    if isinstance(mark, Attribute) and isinstance(own, Attribute):
-        return (mark.target, mark.type) == (own.target, own.type)
-    links = isinstance(mark, Relation | Equivalence) and isinstance(own, Relation | Equivalence)
-    return links and set(references_of(mark)) <= set(references_of(own))
+def _without_rivals(marks: Iterable[Mark], decided: Sequence[Item]) -> Iterator[Mark]:
+    """Spans compete where they overlap, attributes of one type on one item, and links on ends."""
+    spans = sorted((span.start, span.end) for span in spans_of(decided))
+    reach = list(accumulate((end for _, end in spans), max, initial=-1))
+    attributes = {(own.target, own.type) for own in decided if isinstance(own, Attribute)}
+    links: dict[str, set[str]] = defaultdict(set)
+    for own in decided:
+        for end in references_of(own) if isinstance(own, Relation | Equivalence) else ():
+            links[end].add(own.id)
+
+    def has_rival(mark: Mark) -> bool:
+        if isinstance(mark, Span):
+            return reach[bisect_left(spans, (mark.end,))] > mark.start
+        if isinstance(mark, Relation | Equivalence):
+            return bool(set.intersection(*(links[end] for end in references_of(mark))))
+        return isinstance(mark, Attribute) and (mark.target, mark.type) in attributes
+
+    return (mark for mark in marks if not has_rival(mark))
 
 
 def _with_origin(item: Item, first: Mark | None) -> Item:

@@ -19,6 +19,7 @@ from mlcore.annotations import (
     Relation,
     Span,
     anchors_of,
+    references_of,
     role_name,
 )
 from mlcore.diff import Extent, extent_of
@@ -48,22 +49,26 @@ class Opinion(NamedTuple):
 
 
 def opinion_of(text: str, items: Sequence[Item], schema: Schema) -> Opinion:
-    plain, heirs = without_repeats(list(_in_one_form(text, items, schema)))
-    named = as_suggestions(plain)
+    plain, heirs = list(_in_one_form(text, items, schema)), None
+    if _may_repeat(plain):
+        plain, heirs = without_repeats(plain)
     marks: dict[str, Mark] = {}
-    for old, item in zip(plain, named, strict=True):
-        item = replace(item, model=old.model)
-        marks[item.id] = item
+    names = {}
+    for old, named in zip(plain, as_suggestions(plain), strict=True):
+        item = named if old.model is None else replace(named, model=old.model)
+        names[old.id], marks[item.id] = item.id, item
         if isinstance(item, Event):
             marks[item.id] = replace(item, arguments=(), role_confidences=())
             marks.update((role.id, role) for role in _roles(item, schema))
-    names = {old.id: item.id for old, item in zip(plain, named, strict=True)}
-    return Opinion(marks, {key: names[heir] for key, heir in heirs.items() if heir in names})
+    if heirs is not None:
+        names = {key: names[heir] for key, heir in heirs.items() if heir in names}
+    return Opinion(marks, names)
 
 
 def agreed(opinions: Sequence[Marks]) -> dict[str, Mark]:
     first, *rest = opinions or [{}]
-    return {name: mark for name, mark in first.items() if all(name in other for other in rest)}
+    lacking = {name for other in rest for name in first.keys() - other.keys()}
+    return {name: mark for name, mark in first.items() if name not in lacking}
 
 
 def said_by_anyone(opinions: Iterable[Marks]) -> dict[str, Mark]:
@@ -82,6 +87,17 @@ def count_differences(opinions: Sequence[Marks]) -> int:
     )
 
 
+def _may_repeat(items: Sequence[Item]) -> bool:
+    """A quick look, as few sets have anything for `without_repeats` to take out."""
+    places: set[object] = set()
+    for item in items:
+        ends = item.fragments if isinstance(item, Span) else references_of(item)
+        if len(ends) > 1 and len(set(ends)) < len(ends):
+            return True
+        places.add((item.type, ends))
+    return len(places) < len(items)
+
+
 def _in_one_form(text: str, items: Sequence[Item], schema: Schema) -> Iterator[Item]:
     anchors = anchors_of(items)
 
@@ -90,7 +106,8 @@ def _in_one_form(text: str, items: Sequence[Item], schema: Schema) -> Iterator[I
 
     for item in items:
         if isinstance(item, Span):
-            yield replace(item, fragments=extent_of(item, text))
+            extent = extent_of(item, text)
+            yield item if extent is item.fragments else replace(item, fragments=extent)
         elif isinstance(item, Relation) and is_symmetric(LinkType(item.type), schema):
             source, target = in_order((item.source, item.target))
             yield replace(item, source=source, target=target)

@@ -1,5 +1,6 @@
 """A document as the editor gets it: to annotate, to review, or to look at as it once was."""
 
+from collections import defaultdict
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,7 +10,6 @@ from annotator.services import annotating, comments, history, queue, reviewing, 
 from annotator.services.access import Member
 from mlcore import drafts
 from mlcore.annotations import Span, references_of
-from mlcore.opinions import opinion_of
 
 State = dict[str, Any]
 
@@ -38,12 +38,13 @@ def to_review(member: Member, document: Document) -> State:
     """What anyone says comes as suggestions, with who said each."""
     review = reviewing.review_of(document)
     draft, people = review.draft, [str(one.annotator) for one in review.sets]
-    said = {
-        name: [person for person, marks in zip(people, review.marks, strict=True) if name in marks]
-        for name in review.said
-    }
-    own = opinion_of(document.text, draft.items, member.project.schema).names
-    said |= {key: said[name] for key, name in own.items() if name in said and key not in said}
+    said = defaultdict(list)
+    for person, marks in zip(people, review.marks, strict=True):
+        for name in marks:
+            said[name].append(person)
+    schema = member.project.schema
+    others = drafts.named_otherwise(document.text, draft.entries, review.said, schema)
+    said.update({key: said[name] for key, name in others.items()})
     offers = [
         replace(mark, origin="imported", model=None, confidence=None)
         for mark in review.said.values()

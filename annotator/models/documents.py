@@ -181,6 +181,7 @@ class AnnotationSet(models.Model):
 
     objects = _WithoutDrafts()
     with_drafts = models.Manager["AnnotationSet"]()
+    _decoded: tuple[str | None, dict[str, Entry]] = None, {}
 
     class Meta:
         constraints = [
@@ -210,7 +211,10 @@ class AnnotationSet(models.Model):
 
     @property
     def entries(self) -> dict[str, Entry]:
-        return decode_entries(self.entries_json)
+        """A copy, for the caller to change."""
+        if self._decoded[0] is not self.entries_json:
+            self._decoded = self.entries_json, decode_entries(self.entries_json)
+        return self._decoded[1].copy()
 
     @property
     def items(self) -> tuple[Item, ...]:
@@ -224,6 +228,7 @@ class AnnotationSet(models.Model):
         """Go to the next revision, in memory. Save it together with the edit that this gives."""
         operations = msgspec.json.encode(operations_between(self.entries, entries)).decode()
         self.entries_json, self.indexed = encode_entries(entries.values()), False
+        self._decoded = self.entries_json, dict(entries)
         self.revision += 1
         return Edit(
             annotation_set=self,

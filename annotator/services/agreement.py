@@ -100,9 +100,7 @@ def _compared(
         progress(done / len(people), f"{done:,} of {counted(len(people), 'document')}")
         done += len(part)
         sets = defaultdict(list)
-        for one in AnnotationSet.objects.filter(document__in=part).defer(
-            "created_at", "updated_at"
-        ):
+        for one in AnnotationSet.objects.filter(document__in=part):
             if one.annotator_id is None or one.annotator_id in people[one.document_id]:
                 sets[one.document_id].append(one)
         for document in Document.objects.filter(pk__in=part).only("name", "text", "reviewed"):

@@ -31,7 +31,7 @@ class Place:
 
     @property
     def label(self) -> str:
-        return " + ".join(sorted({span.type for span in self.spans}))
+        return _label_of(self.spans)
 
 
 def report(project: Project, *, again: bool) -> reports.Report:
@@ -41,20 +41,21 @@ def report(project: Project, *, again: bool) -> reports.Report:
 def survey(project: Project, progress: jobs.Progress) -> dict[str, Any]:
     """Each list has the phrases with the most places that go against the rest."""
     total = max(gold.count(project), 1)
-    shown: dict[str, str] = {}
+    quotes: dict[str, None] = {}
     for number, document in enumerate(gold.gold_documents(project)):
         progress(0.3 * number / total, "Collecting the labelled phrases")
-        for span in _phrases(document):
-            words = " ".join(span.quote(document.text).split())
-            shown.setdefault(_line(words), words)
+        quotes.update(dict.fromkeys(_quotes(document)))
+    shown: dict[str, str] = {}
+    for words in (" ".join(quote.split()) for quote in quotes if word_index.words_of(quote)):
+        shown.setdefault(_line(words), words)
     lines = sorted(shown)
     labels: dict[str, Counter[str]] = defaultdict(Counter)
     for number, document in enumerate(gold.gold_documents(project)):
         progress(0.3 + 0.7 * number / total, "Looking for them in the gold")
-        for line, place in _places(0, document, lines):
+        for line, _, _, spans in _occurrences(document, lines):
             # Only complete gold shows that a phrase was left unmarked on purpose.
-            if place.spans or document.complete_for != frozenset():
-                labels[line][place.label] += 1
+            if spans or document.complete_for != frozenset():
+                labels[line][_label_of(spans)] += 1
     mixed, partial = [], []
     for line, counts in labels.items():
         unmarked = counts.pop("", 0)
@@ -86,36 +87,41 @@ def places_of(project: Project, phrase: str, after: int = 0) -> tuple[list[Place
 
 
 def places_in(document_id: int, document: plain.Document, phrase: str) -> list[Place]:
-    return [place for _, place in _places(document_id, document, [_line(phrase)])]
+    found = _occurrences(document, [_line(phrase)])
+    return [Place(document_id, document, start, end, spans) for _, start, end, spans in found]
 
 
 def _line(phrase: str) -> str:
     return f"{key_of(phrase)}\t"
 
 
-def _phrases(document: plain.Document) -> Iterator[Span]:
+def _label_of(spans: Sequence[Span]) -> str:
+    return spans[0].type if len(spans) == 1 else " + ".join(sorted({span.type for span in spans}))
+
+
+def _quotes(document: plain.Document) -> Iterator[str]:
     for span in spans_of(document.items or ()):
-        short = len(extent_of(span, document.text)) == 1 and span.end - span.start <= LONGEST_PHRASE
-        if short and word_index.words_of(span.quote(document.text)):
-            yield span
+        (start, end), *others = extent_of(span, document.text)
+        if not others and end - start <= LONGEST_PHRASE:
+            yield document.text[start:end]
 
 
-def _places(
-    document_id: int, document: plain.Document, lines: Sequence[str]
-) -> Iterator[tuple[str, Place]]:
+def _occurrences(
+    document: plain.Document, lines: Sequence[str]
+) -> Iterator[tuple[str, int, int, list[Span]]]:
     """An unmarked part of a longer span says nothing against the phrase, and is left out."""
     spans: dict[Fragment, list[Span]] = defaultdict(list)
-    inner: set[int] = set()
+    inner = bytearray(len(document.text) + 1)
     for span in spans_of(document.items or ()):
         if len(extent := extent_of(span, document.text)) == 1:
             # brat lets a span take in the spaces around its words.
             start, words = extent[0][0], document.text[slice(*extent[0])]
             spans[start + len(words) - len(words.lstrip()), start + len(words.rstrip())] += [span]
-        inner.update(at for start, end in span.fragments for at in range(start + 1, end))
+        for start, end in span.fragments:
+            inner[start + 1 : end] = b"\1" * (end - start - 1)
     for start, end, line in occurrences(document.text, lines):
-        own = spans.get((start, end), [])
-        if own or inner.isdisjoint((start, end)):
-            yield line, Place(document_id, document, start, end, own)
+        if (own := spans.get((start, end), [])) or not (inner[start] or inner[end]):
+            yield line, start, end, own
 
 
 def _worst_first(rows: list[tuple[int, dict[str, Any]]]) -> list[tuple[int, dict[str, Any]]]:

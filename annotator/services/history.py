@@ -1,20 +1,18 @@
 """Who changed what in a document, and going back to how it was."""
 
-from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils.text import Truncator
-from msgspec.structs import replace
 
 from annotator.models import AnnotationSet, Comment, Document, Edit
 from annotator.services import (
     assignments,
     corrections,
     dossiers,
+    edit_wording,
     gold_changes,
     reviewing,
     revisions,
@@ -22,13 +20,12 @@ from annotator.services import (
 from annotator.services.access import Member
 from annotator.services.carrying import without_emptied
 from annotator.services.dossiers import Dossier
-from mlcore.annotations import Attribute, Event, Note, Relation, Span, references_of
 from mlcore.edits import Approval, Entry, Operation, Rejection, items_of
 from mlcore.errors import UserError
 from mlcore.renames import renames_since
 from mlcore.text_changes import TextChange
 
-PAGE_SIZE, _MOST_CHANGES = 100, 8
+PAGE_SIZE = 100
 _CAUSES = {
     "approve": "approved",
     "fix": "fixed a phrase in",
@@ -146,9 +143,9 @@ def _restore(member: Member, dossier: Dossier, old: AnnotationSet, revision: int
 def _edits(
     document: Document, annotations: AnnotationSet, before: datetime | None
 ) -> Iterator[Change]:
-    entries, count = annotations.entries, 0
+    entries, count = None, 0
     for edit in annotations.edits.select_related("author").order_by("-revision").iterator(200):
-        operations = edit.operations
+        entries, operations = annotations.entries if entries is None else entries, edit.operations
         if not before or edit.created_at < before:
             yield _change(document.text, annotations, edit, operations, entries)
             if (count := count + 1) > PAGE_SIZE:
@@ -163,54 +160,7 @@ def _change(
     operations: list[Operation],
     after: dict[str, Entry],
 ) -> Change:
-    known = ChainMap(after, {one.id: one.before for one in operations if one.before})
-    lines = [line for one in operations if (line := _in_words(one, text, known))]
     cause = edit.batch.partition(":")[0].partition("-")[0] if ":" in edit.batch else ""
     deed = f"{_CAUSES.get(cause, 'edited')} {annotations.title}"
-    more = max(len(lines) - _MOST_CHANGES, 0)
-    author = str(edit.author or "Glossator")
-    return Change(edit.created_at, author, deed, lines[:_MOST_CHANGES], more, edit)
-
-
-def _in_words(operation: Operation, text: str, known: Mapping[str, Entry]) -> str:
-    if isinstance(operation.before, Event) and isinstance(operation.after, Event):
-        # Only the roles that came or went.
-        pair = operation.before, operation.after
-        same = set(pair[0].arguments) & set(pair[1].arguments)
-        rest = (replace(e, arguments=tuple(a for a in e.arguments if a not in same)) for e in pair)
-        operation = Operation(operation.id, *rest)
-    old, new = (
-        ""
-        if entry is None or isinstance(entry, Rejection | Approval)
-        else _name(entry, text, known)
-        for entry in (operation.before, operation.after)
-    )
-    if old and new:
-        return "" if old == new else f"Changed {old} to {new}"
-    if old or new:
-        return f"Removed {old}" if old else f"Added {new}"
-    if isinstance(operation.after, Rejection):
-        return f"Rejected {operation.after.type}"
-    if isinstance(operation.before, Rejection):
-        return f"Took back the rejection of {operation.before.type}"
-    return ""
-
-
-def _name(entry: Entry, text: str, known: Mapping[str, Entry]) -> str:
-    def words(key: str) -> str:
-        end = known.get(key)
-        if isinstance(end, Span):
-            return f"“{Truncator(end.quote(text)).chars(60)}”"
-        return words(end.trigger) if isinstance(end, Event) else getattr(end, "type", "")
-
-    if isinstance(entry, Span):
-        return f"{entry.type} “{Truncator(entry.quote(text)).chars(60)}”"
-    if isinstance(entry, Event):
-        source = words(entry.trigger)
-        return ", ".join(f"{role} {source} → {words(target)}" for role, target in entry.arguments)
-    if isinstance(entry, Note):
-        return f"the note “{Truncator(entry.text).chars(60)}” on {words(entry.target)}"
-    if isinstance(entry, Attribute):
-        return f"{entry.type} {entry.value} on {words(entry.target)}"
-    between = " → " if isinstance(entry, Relation) else ", "
-    return f"{entry.type} {between.join(map(words, references_of(entry)))}"
+    lines, more = edit_wording.lines_for(operations, text, after)
+    return Change(edit.created_at, str(edit.author or "Glossator"), deed, lines, more, edit)

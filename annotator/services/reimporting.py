@@ -21,6 +21,8 @@ def brought_up_to_date(project: Project, corpus: Corpus) -> tuple[Corpus, list[P
         if not (now := one.latest()).removed_at
     }
     names, former = {name for name, _ in corrected}, project.former_names
+    if not (corrected or former):
+        return corpus, []
     documents, remarks = [], []
     for one in corpus.documents:
         digest = Document.hash_of(one.text) if one.name in names else ""
@@ -42,6 +44,9 @@ def brought_up_to_date(project: Project, corpus: Corpus) -> tuple[Corpus, list[P
 
 def _renamed(document: plain.Document, former: Renames) -> plain.Document:
     names, known = former.relations | former.spans, document.complete_for
+    used = {item.type for item in document.items or ()}.union(known or ())
+    if used.isdisjoint(names) and used.isdisjoint(former.attributes):
+        return document
     return replace(
         document,
         items=document.items and tuple(map(former.entry, document.items)),

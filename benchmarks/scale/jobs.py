@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from benchmarks.scale.calls import ANNOTATOR, Call, Caller
-from benchmarks.scale.endpoints import FIX, A, D, P, act
+from benchmarks.scale.endpoints import CORRECT, A, D, P, act
 from benchmarks.scale.sites import INSIDE, Figures
 from mlcore.errors import UserError
 
@@ -35,8 +35,8 @@ def _rename(name: str, to: str, **more: bool) -> Call:
 
 
 JOBS = [
-    Work("agreement", "all that two people did", Call(f"POST {P}agreement/", after=FIX)),
-    Work("consistency", "all the gold", Call(f"POST {P}consistency/", after=FIX)),
+    Work("agreement", "all that two people did", Call(f"POST {P}agreement/", after=CORRECT)),
+    Work("consistency", "all the gold", Call(f"POST {P}consistency/", after=CORRECT)),
     *(
         Work("export", f"the gold as {name}", Call(f"POST {P}exports/", {"format": name}))
         for name in ("brat", "jsonl", "iob")
