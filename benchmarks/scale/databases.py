@@ -32,7 +32,7 @@ def own_server(folder: Path) -> Iterator[str]:
     if not folder.exists():
         folder.mkdir()
         if user:
-            folder.parent.chmod(folder.parent.stat().st_mode | 0o001)
+            folder.parent.chmod(folder.parent.stat().st_mode | 0o011)
             shutil.chown(folder, user)
         run("initdb", "--username=glossator", "--auth=trust", "--encoding=UTF8", "--no-sync")
     with socket.create_server((HOST, 0)) as probe:

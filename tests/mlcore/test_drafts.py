@@ -92,3 +92,21 @@ def test_a_set_of_three_comes_back_as_one_set():
     items = [*spans, Equivalence(id="*1", type="Same", members=("T3", "T1", "T2"))]
     (joined,) = [i for i in gold_of(merged({}, items), items) if isinstance(i, Equivalence)]
     assert len(joined.members) == 3
+
+
+@given(annotations(), annotations())
+def test_an_item_made_by_hand_is_known_for_the_mark_that_says_the_same(first, second):
+    said = said_by_anyone(marks(first, second))
+    draft = merged({}, second) | {f"h{item.id}": with_ids(item, "h{}".format) for item in first}
+    names = opinion_of(TEXT, items_of(draft.values()), SCHEMA).names
+    wanted = {key: name for key, name in names.items() if name in said and key not in said}
+    assert drafts.named_otherwise(TEXT, draft, said, SCHEMA) == wanted
+
+
+def test_a_long_decided_span_keeps_out_just_the_agreed_spans_that_it_overlaps():
+    def at(start, end):
+        return Span(id=f"T{start}", type="Material", fragments=((start, end),))
+
+    decided = {one.id: one for one in (at(2, 9), at(3, 4))}
+    draft = merged(decided, [at(0, 2), at(1, 3), at(7, 8), at(9, 10)])
+    assert [(one.start, one.end) for one in draft.values()] == [(2, 9), (3, 4), (0, 2), (9, 10)]
