@@ -112,6 +112,7 @@ elif not _database["NAME"].exists():
     # It holds logins, and a data folder that the user made may be open to other accounts.
     _database["NAME"].touch(0o600)
 if _database["ENGINE"].endswith("sqlite3"):
+    _database["ENGINE"] = "webapp.sqlite3"
     # Without IMMEDIATE, a transaction that reads and then writes fails instead of waiting.
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",

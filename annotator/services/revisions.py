@@ -28,7 +28,7 @@ def lock(document: Document, *, even_removed: bool = False) -> None:
     """Writers to one document take turns, even before it has a set to lock."""
     if not (rows := _locked(document.pk)):
         raise RemovedError(f"{document.name} is deleted.")
-    for field, value in rows[0].items():
+    for field, value in zip(_STANDING, rows[0], strict=True):
         setattr(document, field, value)
     if document.removed_at and not even_removed:
         what = "has a corrected text. Reload" if document.corrected_to_id else "is deleted"
@@ -97,6 +97,6 @@ def note(document: Document, author: User | None, text: str) -> None:
 
 
 @prepared
-def _locked(document_id: int) -> "QuerySet[Document, dict[str, Any]]":
-    held: QuerySet[Document] = Document.with_removed.select_for_update(no_key=True)
-    return held.filter(pk=document_id).values(*_STANDING)
+def _locked(document_id: int) -> "QuerySet[Document, tuple[Any, ...]]":
+    held = Document.with_removed.select_for_update(no_key=True)
+    return held.filter(pk=document_id).values_list(*_STANDING)
