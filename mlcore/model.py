@@ -16,6 +16,7 @@ from mlcore.analysis.pipelines import Pipeline, load_pipeline
 from mlcore.analysis.readings import Reader, Reading
 from mlcore.analysis.word_vectors import WordVectors
 from mlcore.annotations import Item, Span, spans_of
+from mlcore.batches import batches
 from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.links import Link, links_of, suggested_items
@@ -76,13 +77,13 @@ class Model:
                 "Mark some, and train again."
             )
         current = self.schema if schema is None else schema
-        batches = _batches(self._read(documents, current, given))
-        return chain.from_iterable(self._suggest(one, current, given) for one in batches)
+        groups = _batches(self._read(documents, current, given))
+        return chain.from_iterable(self._suggest(one, current, given) for one in groups)
 
     def advise(self, documents: Iterable[Document], schema: Schema) -> Iterator[Advice]:
         """What `annotate` suggests for each document, with the runners-up."""
-        batches = _batches(self._read(documents, schema, None))
-        return chain.from_iterable(self._advise(one, schema) for one in batches)
+        groups = _batches(self._read(documents, schema, None))
+        return chain.from_iterable(self._advise(one, schema) for one in groups)
 
     def links_near(
         self, document: Document, ids: Collection[str], schema: Schema
@@ -109,7 +110,7 @@ class Model:
     ) -> list[Guess[Link]]:
         if self.relations is None or not self._finds_links(schema):
             return []
-        return with_evidence(self.relations.find_links(reading, spans, schema))
+        return with_evidence(self.relations.judge(reading, spans, schema, hinted=False)[0])
 
     def name_guesses(self, reading: Reading, schema: Schema) -> list[Guess[Link]]:
         """A type for each pair that the document links."""
@@ -218,11 +219,4 @@ def load_reader(
 
 
 def _batches(readings: Iterable[Reading]) -> Iterator[list[Reading]]:
-    batch, size = [], 0
-    for reading in readings:
-        batch.append(reading)
-        if (size := size + len(reading.vectors) + 1) >= _TOKENS_AT_ONCE:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    return batches(readings, lambda reading: len(reading.vectors) + 1, _TOKENS_AT_ONCE)

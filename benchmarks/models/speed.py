@@ -17,7 +17,8 @@ from mlcore.documents import Document
 from mlcore.formats import Corpus
 from mlcore.model import Model, load_model
 from mlcore.recipes.options import Options
-from mlcore.training.train import LEARNING_SPANS, train
+from mlcore.training.fitting import LEARNING_SPANS
+from mlcore.training.train import train
 
 # The peer's time over Glossator's.
 TARGETS = {"span_fit_s": 2, "first_pass_ms": 0.5, "later_pass_ms": 2, "paragraph_ms": 0.333}

@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from mlcore.analysis.cache import NO_CACHE, Cache
 from mlcore.analysis.pipelines import Pipeline
 from mlcore.analysis.tokens import Analysis, Token
+from mlcore.batches import batches
 from mlcore.documents import Document
 
 _LONGEST_BLOCK = 3000
@@ -44,7 +45,7 @@ def analyse(
 ) -> Iterator[Analysis]:
     """Analyse the documents in order. Without `parse` they are only tokenised, which is quick."""
     maker = f"analysis 2 {pipeline.identity} {parse}"
-    for batch in _batches(documents):
+    for batch in batches(documents, lambda one: max(len(one.text), 100), _BATCH_CHARACTERS):
         known = [_recalled(document, cache.get(maker, document.text)) for document in batch]
         new = [Analysis(d, [], [], []) for d, one in zip(batch, known, strict=True) if not one]
         blocks = (
@@ -78,18 +79,6 @@ def _recalled(document: Document, content: bytes | None) -> Analysis | None:
         for stops in (stored.sentence_stops, stored.block_stops)
     )
     return Analysis(document, stored.tokens, sentences, blocks)
-
-
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    batch, size = [], 0
-    for document in documents:
-        batch.append(document)
-        size += max(len(document.text), 100)
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _tokenised(text: str, pipeline: Pipeline) -> Iterator[tuple[Doc, Sequence[int]]]:

@@ -24,6 +24,10 @@ class Token(NamedTuple):
     head: int | None = None
     chunk: str = ""
 
+    @property
+    def base_form(self) -> str:
+        return self.lemma or self.text.lower()
+
 
 @dataclass(frozen=True, slots=True)
 class Analysis:

@@ -88,14 +88,13 @@ class RelationModel:
         examples = _examples(shelf, self.labels, schema, self._recipe, seed, lambda _: None)
         return self._scorer.courses(examples, seed)
 
-    def find_links(self, reading: Reading, spans: Sequence[Span], schema: Schema) -> list[Link]:
-        """The likeliest link for each two spans of a sentence, if any is at all likely."""
-        return self.judge(reading, spans, schema, hinted=False)[0]
-
     def judge(
         self, reading: Reading, spans: Sequence[Span], schema: Schema, hinted: bool = True
     ) -> tuple[list[Link], list[Link]]:
-        """What `find_links` gives, and the best type of each pair, however unlikely a link is."""
+        """The likeliest link for each two spans of a sentence, if any is at all likely.
+
+        If `hinted`, also the best type of each pair, however unlikely a link is.
+        """
         pairs = Pairs(reading.analysis, spans)
         classes = classes_by_ends(self.labels, schema)
         questions = [

@@ -116,6 +116,8 @@ class NetworkScorer:
     ) -> Tensor:
         tables = PairTables(self._recipe)
         tables.add(pairs, 1, questions)
+        if not tables.has_tokens:  # Given spans may hold no word.
+            return possible / possible.sum(dim=1, keepdim=True)
         inputs = tables.inputs(*self._numbers)
         vectors = nn.functional.pad(reading.vectors, (0, 0, 1, 0))
         chances = probabilities(self._networks[0], inputs, vectors, possible)
@@ -126,7 +128,7 @@ class NetworkScorer:
         return torch.cat([unlinked, (1 - unlinked) * names[:, 1:]], dim=1)
 
     def _courses(self, lessons: _Lessons, seed: int) -> list[PairCourse]:
-        if not lessons.tables.size:
+        if not lessons.tables.has_tokens:
             return []
         whole = PairCourse(
             self._networks[0],

@@ -79,6 +79,6 @@ def _features(pairs: Pairs, pair: Example | Question) -> Iterator[str]:
     description, tokens = pairs.describe(pair.source, pair.target), pairs.analysis.tokens
     yield from description.facts
     for number, part in enumerate(description.parts):
-        yield from (f"{number} word={tokens[i].lemma or tokens[i].text.lower()}" for i in part)
+        yield from (f"{number} word={tokens[i].base_form}" for i in part)
         if part:
             yield f"{number} last={tokens[part[-1]].tag} {tokens[part[-1]].shape}"

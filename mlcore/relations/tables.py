@@ -49,6 +49,10 @@ class PairTables:
         self._parents = array("i")
         self._parts = array("i")
 
+    @property
+    def has_tokens(self) -> bool:
+        return bool(self._rows)
+
     def add(self, pairs: Pairs, first_row: int, chosen: Sequence[Example | Question]) -> None:
         descriptions = [pairs.describe(one.source, one.target, self._input) for one in chosen]
         used = {index for one in descriptions for part in one.parts for index in part}
@@ -67,7 +71,7 @@ class PairTables:
         self.size += len(descriptions)
 
     def inputs(self, token_symbols: dict[str, int], facts: dict[str, int]) -> Inputs:
-        """There must be at least one pair."""
+        """There must be at least one token."""
         rows, parents, parts, flags = (
             torch.from_numpy(np.array(values, dtype=np.int32))
             for values in (self._rows, self._parents, self._parts, self._flags)

@@ -48,6 +48,8 @@ class RenamedModel:
 
     def _as_before(self, document: Document) -> Document:
         """Of types that were merged, any one that the model learnt stands for them all."""
+        if not self.renames:
+            return document
         known = {self.renames.span(name): name for name in self.model.manifest.labels.spans}
         items = document.items and tuple(
             replace(item, type=known.get(item.type, item.type))
@@ -55,4 +57,4 @@ class RenamedModel:
             else item
             for item in document.items
         )
-        return changed(document, items=items) if self.renames else document
+        return changed(document, items=items)

@@ -18,7 +18,6 @@ from mlcore.saved.manifest import Labels, Manifest, write_folder
 from mlcore.schema import Schema
 from mlcore.training.assessment import assess
 from mlcore.training.fingerprint import fingerprint
-from mlcore.training.fitting import LEARNING_SPANS as LEARNING_SPANS
 from mlcore.training.fitting import Groundwork, checked_recipe, in_own_order
 from mlcore.training.holdout import (
     PREDICTIONS_NAME,

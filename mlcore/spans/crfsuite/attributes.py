@@ -21,7 +21,7 @@ Column = Sequence[tuple[object, ...]]
 _LONGEST_TERM = 8
 _SIMPLE: dict[str, Callable[[Token], object]] = {
     "word": lambda token: token.text,
-    "lemma": lambda token: token.lemma or token.text.lower(),
+    "lemma": lambda token: token.base_form,
     "pos": lambda token: token.tag,
     "shape": lambda token: token.shape,
     "stop": lambda token: token.is_stop,
@@ -108,7 +108,7 @@ class Attributes:
             if not lexicon.wordnet:
                 return [()] * len(tokens)
             known = wordnet.opened(lexicon.wordnet)
-            entries = (known(token.lemma or token.text.lower(), token.pos) for token in tokens)
+            entries = (known(token.base_form, token.pos) for token in tokens)
             if kind == "hypernyms":
                 return [entry.hypernyms for entry in entries]
             lists = (entry.senses if kind == "sense" else entry.above for entry in entries)

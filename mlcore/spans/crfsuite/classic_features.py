@@ -15,7 +15,7 @@ _MODIFIERS = frozenset({"advmod", "amod", "compound", "nmod", "npadvmod", "nummo
 def sentence_features(analysis: Analysis) -> Iterator[list[Features]]:
     """For each sentence, a row for each token."""
     tokens = analysis.tokens
-    uses = Counter(map(_lemma, tokens))
+    uses = Counter(token.base_form for token in tokens)
     defined = list(definitions(analysis))
     long_forms = {short.removesuffix("s"): phrase[-1] for short, phrase in defined}
     places = {
@@ -34,7 +34,7 @@ def sentence_features(analysis: Analysis) -> Iterator[list[Features]]:
             if index in places:
                 extra.append(f"long form={places[index]}")
             if not token.is_stop and not token.is_punctuation:
-                extra.append(f"uses={min(uses[_lemma(token)], 4)}")
+                extra.append(f"uses={min(uses[token.base_form], 4)}")
             row.extend(map(str.encode, extra))
         yield rows
 
@@ -43,7 +43,7 @@ def _window_features(tokens: Sequence[Token]) -> list[Features]:
     views = [_views(token._replace(start=0, end=0, head=None)) for token in tokens]
     padded = [_EDGE, _EDGE, *views, _EDGE, _EDGE]
     tags = ["", *(token.tag or token.shape for token in tokens), ""]
-    lemmas = ["", *map(_lemma, tokens), ""]
+    lemmas = ["", *(token.base_form for token in tokens), ""]
     return [
         [
             *(feature for place in range(5) for feature in padded[index + place][place]),
@@ -64,8 +64,8 @@ def _parse_features(tokens: Sequence[Token], index: int, long_form: int | None) 
         yield f"above={token.dependency} {tokens[token.head].dependency}"
     place = _modified_word(tokens, index) if long_form is None else long_form
     noun = tokens[place]
-    yield f"noun={_lemma(noun)}"
-    yield f"noun suffix={_lemma(noun)[-3:]}"
+    yield f"noun={noun.base_form}"
+    yield f"noun suffix={noun.base_form[-3:]}"
     yield f"noun role={noun.dependency} {noun.tag} {place == index}"
     if noun.head is not None:
         yield f"noun head={noun.dependency} {tokens[noun.head].lemma}"
@@ -75,10 +75,6 @@ def _modified_word(tokens: Sequence[Token], index: int) -> int:
     while tokens[index].dependency in _MODIFIERS and (head := tokens[index].head or 0) > index:
         index = head
     return index
-
-
-def _lemma(token: Token) -> str:
-    return token.lemma or token.text.lower()
 
 
 @lru_cache(maxsize=20_000)
@@ -95,7 +91,7 @@ def _views(token: Token) -> tuple[Features, ...]:
         "number": token.like_number,
         "stop": token.is_stop,
     }
-    far = {"lemma": _lemma(token), "pos": token.pos}
+    far = {"lemma": token.base_form, "pos": token.pos}
     near = far | {
         "shape": token.shape,
         "flags": "".join(str(int(value)) for value in flags.values()),

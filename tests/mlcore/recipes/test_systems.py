@@ -10,7 +10,8 @@ from msgspec.structs import replace as changed
 
 from mlcore.analysis.parsing import analyse
 from mlcore.analysis.pipelines import load_pipeline
-from mlcore.annotations import Equivalence, Relation, spans_of
+from mlcore.annotations import Equivalence, Relation, Span, spans_of
+from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.evaluation.scoring import score
 from mlcore.model import Model, load_model
@@ -121,6 +122,15 @@ def test_a_tuned_system_overfits_without_wordnet(scores_of):
 )
 def test_a_texterra_network_overfits(scores_of, choices):
     assert scores_of(given="spans", negatives="100", **choices).relations.f1 == 1
+
+
+def test_a_given_pair_of_spans_without_words_is_still_named(scores_of, tmp_path):
+    scores_of(relations="scnn")
+    spans = [Span(id=f"T{at}", type="Material", fragments=((at, at + 1),)) for at in (3, 4)]
+    pair = Relation(id="R1", type="Kind-of", source="T3", target="T4")
+    blank = Document("a", "Tin  cries", (*spans, pair))
+    (items,) = load_model(tmp_path).annotate([blank], given="pairs")
+    assert len(items) == 3
 
 
 def test_the_networks_have_the_paper_s_sizes():
