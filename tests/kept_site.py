@@ -82,15 +82,15 @@ def fill():
 
 def facts():
     """What people made, as this version reads it."""
-    from annotator.models import AnnotationSet, Document, Project
+    from annotator.models import Document, Project
     from annotator.services import history
 
     def states(one):
-        revisions = range(history.first_revision(one), one.revision + 1)
+        revisions = range(one.first_revision, one.revision + 1)
         return [list(history.state_at(one, number).values()) for number in revisions]
 
     def about(document):
-        sets = AnnotationSet.with_drafts.filter(document=document)
+        sets = history.sets_on(document)
         return {
             "text": [document.name, document.text, document.status, document.removed_at],
             "sets": {one.title: states(one) for one in sets},

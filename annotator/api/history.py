@@ -141,6 +141,6 @@ def _set(one: AnnotationSet) -> SetSummary:
         kind="person" if one.annotator else "draft" if one.is_draft else "gold",
         annotator=one.annotator.username if one.annotator else None,
         finished=one.finished or not (one.annotator or one.is_draft),
-        first_revision=history.first_revision(one),
+        first_revision=one.first_revision,
         revision=one.revision,
     )

@@ -1,5 +1,6 @@
 """Listing, creating, setting up and deleting projects."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 import msgspec
@@ -60,7 +61,14 @@ class ProjectState(msgspec.Struct):
 def listing(request: HttpRequest, user: User, query: Paging) -> Page[ProjectState]:
     """Your projects, by name."""
     found = access.projects_of(user).order_by("name")
-    return page_of(request, query, found, each(lambda one: _as_seen_by(user, one)))
+    # A site admin is an admin of each, member or not.
+    roles = {} if user.is_superuser else dict(user.memberships.values_list("project", "role"))
+
+    def shown(some: list[Project]) -> Iterator[ProjectState]:
+        for one, counts in projects.with_status_counts(some):
+            yield _with_counts(one, Role(roles.get(one.pk, Role.ADMIN)), counts)
+
+    return page_of(request, query, found, shown)
 
 
 @endpoint(None, 201)
@@ -138,5 +146,8 @@ def _as_seen_by(user: User, project: Project) -> ProjectState:
 
 
 def _state(member: Member) -> ProjectState:
-    one, counts = member.project, projects.status_counts(member.project)
-    return ProjectState(one.pk, one.name, one.guidelines, member.role, counts, one.created_at)
+    return _with_counts(member.project, member.role, projects.status_counts(member.project))
+
+
+def _with_counts(one: Project, role: Role, counts: dict[str, int]) -> ProjectState:
+    return ProjectState(one.pk, one.name, one.guidelines, role, counts, one.created_at)

@@ -181,6 +181,7 @@ class AnnotationSet(models.Model):
 
     objects = _WithoutDrafts()
     with_drafts = models.Manager["AnnotationSet"]()
+    first_revision: int  # Only on those that the history gives.
     _decoded: tuple[str | None, dict[str, Entry]] = None, {}
 
     class Meta:

@@ -5,7 +5,7 @@ The version itself learnt from them, so it is never asked.
 
 import posixpath
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
@@ -19,7 +19,7 @@ from mlcore.analysis.cache import Cache
 from mlcore.annotations import Item
 from mlcore.evaluation.estimates import Difference, Estimate, Row
 from mlcore.evaluation.outcomes import Outcome, matches
-from mlcore.evaluation.scoring import Scores, score
+from mlcore.evaluation.scoring import Counts, Scores
 from mlcore.suggesting.suggestions import within_schema
 from mlcore.training.fingerprint import rules_digest
 from mlcore.training.holdout import PREDICTIONS_NAME, Prediction
@@ -54,7 +54,7 @@ class HeldOut:
         schema = self.project.schema
         for pk, prediction in zip(stale, self._predictions(version, said, stale), strict=True):
             outcomes = Counter(match.outcome for match in matches(*prediction, schema))
-            known[pk] = Result(revisions[pk], score([prediction], schema), dict(outcomes))
+            known[pk] = Result(revisions[pk], _scores_of(outcomes), dict(outcomes))
         if stale:
             _results_cache().put(*key, msgspec.msgpack.encode(known))
         return {pk: known[pk] for pk in revisions}
@@ -95,6 +95,21 @@ def compare(new: dict[int, Result], old: dict[int, Result]) -> tuple[int, dict[R
 def forget_results() -> None:
     """They go by revision numbers, which a restored site may use again for other gold."""
     shutil.rmtree(settings.DATA_DIR / _RESULTS, ignore_errors=True)
+
+
+def _scores_of(outcomes: Counter[Outcome]) -> Scores:
+    """What scoring the document would give, without comparing its marks a second time."""
+    spans, relations = parts = defaultdict[str, Counts](Counts), defaultdict[str, Counts](Counts)
+    for outcome, count in outcomes.items():
+        counts = parts[outcome.is_link]
+        if outcome.kind == "right":
+            counts[outcome.gold] += Counts(tp=count)
+            continue
+        if outcome.predicted:
+            counts[outcome.predicted] += Counts(fp=count)
+        if outcome.gold:
+            counts[outcome.gold] += Counts(fn=count)
+    return Scores(dict(spans), dict(relations))
 
 
 def _said_by(version: ModelVersion) -> dict[str, msgspec.Raw]:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 
 from annotator.models import AnnotationSet, Comment, Document, Edit
 from annotator.services import (
@@ -20,7 +22,7 @@ from annotator.services import (
 from annotator.services.access import Member
 from annotator.services.carrying import without_emptied
 from annotator.services.dossiers import Dossier
-from mlcore.edits import Approval, Entry, Operation, Rejection, items_of
+from mlcore.edits import Approval, Entry, Rejection, items_of
 from mlcore.errors import UserError
 from mlcore.renames import renames_since
 from mlcore.text_changes import TextChange
@@ -53,15 +55,21 @@ class Change:
 
 def sets_for(member: Member, document: Document) -> QuerySet[AnnotationSet]:
     """An annotator has only their own."""
-    sets = AnnotationSet.with_drafts.filter(document=document).select_related("annotator")
+    sets = sets_on(document)
     return sets.order_by("pk") if member.can_review else sets.filter(annotator=member.user)
+
+
+def sets_on(document: Document) -> QuerySet[AnnotationSet]:
+    """Each has the `first_revision`, that of an import or a copy, which its log goes back to."""
+    edits = Edit.objects.filter(annotation_set=OuterRef("pk")).order_by("revision")
+    first = Subquery(edits.values(before=F("revision") - 1)[:1])
+    sets = AnnotationSet.with_drafts.filter(document=document).select_related("annotator")
+    return sets.annotate(first_revision=Coalesce(first, "revision", output_field=IntegerField()))
 
 
 def changes(member: Member, document: Document, before: datetime | None = None) -> list[Change]:
     """A page, newest first, and one more if there is more."""
-    found: list[Change] = []
-    for annotations in sets_for(member, document):
-        found += _edits(document, annotations, before)
+    found = list(islice(_edits(document, sets_for(member, document), before), PAGE_SIZE + 1))
     steps = document.steps.select_related("author").order_by("-created_at")
     if not member.can_review:
         steps = steps.filter(author=member.user)
@@ -72,12 +80,6 @@ def changes(member: Member, document: Document, before: datetime | None = None) 
         for step in steps[: PAGE_SIZE + 1]
     ]
     return sorted(found, key=lambda change: change.when, reverse=True)[: PAGE_SIZE + 1]
-
-
-def first_revision(annotations: AnnotationSet) -> int:
-    """That of an import or a copy, which the log goes back to."""
-    first = annotations.edits.order_by("revision").values_list("revision", flat=True).first()
-    return annotations.revision if first is None else first - 1
 
 
 def state_at(annotations: AnnotationSet, revision: int) -> dict[str, Entry]:
@@ -141,26 +143,18 @@ def _restore(member: Member, dossier: Dossier, old: AnnotationSet, revision: int
 
 
 def _edits(
-    document: Document, annotations: AnnotationSet, before: datetime | None
+    document: Document, sets: QuerySet[AnnotationSet], before: datetime | None
 ) -> Iterator[Change]:
-    entries, count = None, 0
-    for edit in annotations.edits.select_related("author").order_by("-revision").iterator(200):
-        entries, operations = annotations.entries if entries is None else entries, edit.operations
+    """Newest first. Each is undone in turn, so that the one before can name what it touched."""
+    by_id, states = {one.pk: one for one in sets}, dict[int, dict[str, Entry]]()
+    edits = Edit.objects.filter(annotation_set__in=list(by_id)).select_related("author")
+    for edit in edits.order_by("-pk").iterator(200):
+        annotations, operations = by_id[edit.annotation_set_id], edit.operations
+        if annotations.pk not in states:
+            states[annotations.pk] = annotations.entries
         if not before or edit.created_at < before:
-            yield _change(document.text, annotations, edit, operations, entries)
-            if (count := count + 1) > PAGE_SIZE:
-                return
-        revisions.undo(entries, operations)
-
-
-def _change(
-    text: str,
-    annotations: AnnotationSet,
-    edit: Edit,
-    operations: list[Operation],
-    after: dict[str, Entry],
-) -> Change:
-    cause = edit.batch.partition(":")[0].partition("-")[0] if ":" in edit.batch else ""
-    deed = f"{_CAUSES.get(cause, 'edited')} {annotations.title}"
-    lines, more = edit_wording.lines_for(operations, text, after)
-    return Change(edit.created_at, str(edit.author or "Glossator"), deed, lines, more, edit)
+            cause = edit.batch.partition(":")[0].partition("-")[0] if ":" in edit.batch else ""
+            deed = f"{_CAUSES.get(cause, 'edited')} {annotations.title}"
+            lines, more = edit_wording.lines_for(operations, document.text, states[annotations.pk])
+            yield Change(edit.created_at, str(edit.author or "Glossator"), deed, lines, more, edit)
+        revisions.undo(states[annotations.pk], operations)

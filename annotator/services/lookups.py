@@ -54,7 +54,7 @@ def set_at(
     """The set, and that revision of it or, for None, its latest."""
     annotations = get_object_or_404(history.sets_for(member, document), pk=set_id)
     revision = annotations.revision if revision is None else revision
-    if not history.first_revision(annotations) <= revision <= annotations.revision:
+    if not annotations.first_revision <= revision <= annotations.revision:
         raise Http404
     return annotations, revision
 

@@ -1,6 +1,7 @@
 """Creating and finding projects, and keeping their members."""
 
 import unicodedata
+from collections.abc import Iterable
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -82,8 +83,15 @@ def user_among(people: QuerySet[User], name: str, otherwise: str) -> User:
 
 
 def status_counts(project: Project) -> dict[str, int]:
-    counts = dict(project.documents.values_list("status").annotate(Count("pk")))
-    return {status: counts.get(status, 0) for status in Document.Status.values}
+    return with_status_counts([project])[0][1]
+
+
+def with_status_counts(projects: Iterable[Project]) -> list[tuple[Project, dict[str, int]]]:
+    found = {one.pk: (one, dict.fromkeys(Document.Status.values, 0)) for one in projects}
+    groups = Document.objects.filter(project__in=list(found)).values_list("project", "status")
+    for project_id, status, count in groups.annotate(Count("pk")):
+        found[project_id][1][status] = count
+    return list(found.values())
 
 
 @transaction.atomic

@@ -30,7 +30,7 @@ def listing(request: Request, project_id: int, document_id: int) -> HttpResponse
         document=document,
         changes=shown,
         older=shown[-1].when.isoformat() if len(changes) > len(shown) else "",
-        sets=[(one, history.first_revision(one)) for one in history.sets_for(member, document)],
+        sets=[(one, one.first_revision) for one in history.sets_for(member, document)],
         earlier=Document.with_removed.filter(corrected_to=document).only("pk").first(),
     )
 

@@ -15,7 +15,7 @@ from mlcore.errors import UserError
 
 def listing(request: Request) -> HttpResponse:
     found = access.projects_of(request.user).order_by("name")
-    counted = ((project, projects.status_counts(project)) for project in found)
+    counted = projects.with_status_counts(found)
     context = {
         "projects": [(one, counts["gold"], sum(counts.values())) for one, counts in counted],
         "deleted": removal.deleted_projects(request.user),

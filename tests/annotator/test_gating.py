@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from annotator.models import ModelVersion
 from annotator.services import held_out, schemas, training
+from mlcore.evaluation.scoring import score
 from mlcore.schema import SpanType
 from mlcore.training.holdout import is_held_out
 from tests.annotator.made_versions import ETCHING, ZINC, add_gold, made_version, mislabelling
@@ -37,6 +38,19 @@ def test_a_worse_version_is_held_back_until_someone_makes_it_live(enough, admin)
     assert live(enough) == 1
     admin.post(f"/projects/{enough.pk}/models/2/activate/")
     assert live(enough) == 2
+
+
+def test_the_scores_from_the_errors_are_those_of_scoring(enough):
+    def slips(document):
+        shorter, other = replace(ZINC, fragments=((0, 4),)), replace(ETCHING, type="Task")
+        return [(shorter, other), (ZINC,), (*document.items, replace(other, id="T3"))][next(n) % 3]
+
+    n = count()
+    version = made_version(enough, slips)
+    now = held_out.HeldOut(enough)
+    results = now.results(version)
+    scored = [score([one], enough.schema) for one in now.predictions(version, list(results))]
+    assert [result.scores for result in results.values()] == scored and len(scored) > 2
 
 
 def test_a_slip_in_one_document_is_noise(enough):
