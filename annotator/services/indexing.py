@@ -4,8 +4,8 @@ A write only marks its row as stale. A search takes in a few such rows first, an
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, pairwise
 from typing import Any
 
 from django.db import connection, transaction
@@ -53,14 +53,18 @@ def request_where_behind() -> None:
             request(project)
 
 
-def take_all(project: Project, progress: jobs.Progress, most_rounds: int = 10**9) -> bool:
-    """Gives whether it came to the end."""
+def take_all(
+    project: Project, progress: jobs.Progress, stop: Callable[[], bool] = lambda: False
+) -> bool:
+    """Gives whether it came to the end, as it does unless told to `stop`."""
     total, done = _stale_texts(project).count() + _stale_sets(project).count(), 0
-    for _ in turns.taking_turns(range(most_rounds)):
+    for _ in turns.taking_turns(count()):
         progress(min(done / max(total, 1), 1), "Indexing")
         if not (taken := take_some(project)):
             return True
         done += taken
+        if stop():
+            break
     return False
 
 

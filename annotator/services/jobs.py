@@ -79,6 +79,14 @@ def is_open(key: str) -> bool:
     return bool(_open_with(key))
 
 
+def holds_up_others(job: Job) -> bool:
+    """Whether a job of another kind is waiting in its queue."""
+    kinds = [kind for kind, queue in QUEUES.items() if queue == QUEUES[job.kind]]
+    return (
+        Job.objects.filter(state=Job.State.QUEUED, kind__in=kinds).exclude(kind=job.kind).exists()
+    )
+
+
 def send_again(job_id: int) -> None:
     """Have the next sweep send a job whose message is known to be lost."""
     Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(heard_at=timezone.now() - SILENCE)

@@ -5,11 +5,12 @@ import io
 import pytest
 from django.core.management import call_command
 
-from annotator.models import Mention
-from annotator.services import projects
+from annotator.models import Job, Mention
+from annotator.services import indexing, jobs, projects
 from mlcore.annotations import Relation
 from tests.annotator.team import add, gold_of, mark, quoted, work
 from tests.mlcore.marked_text import marked
+from workers import runner
 
 HYPONYM = Relation(id="R1", type="Hyponym-of", source="T1", target="T2")
 
@@ -88,6 +89,15 @@ def test_a_large_import_is_indexed_by_a_job_and_pages_hold_each_hit_once(project
         names += [document.name for document, _ in page.found]
         after = page.after
     assert len(names) == len(set(names)) == 230
+
+
+def test_indexing_gives_way_to_a_job_that_a_person_waits_for(project):
+    add(project, *(marked("Tin melts.", name=f"tin {n}") for n in range(2 * indexing.AT_ONCE)))
+    index, report = indexing.request(project), jobs.enqueue(project, Job.Kind.AGREEMENT, {})
+    runner.run(index.pk)
+    assert indexing.is_behind(project) and indexing.request(project).pk > report.pk
+    work()
+    assert not indexing.is_behind(project)
 
 
 def test_the_index_can_be_made_again(project, oxides, reviewer):

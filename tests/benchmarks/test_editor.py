@@ -42,13 +42,14 @@ def test_a_late_frame_counts_every_refresh_that_it_missed(times, share):
 
 def test_the_ratio_is_against_the_better_peer_for_each_figure():
     results = {
-        "glossator": {"open": 10, "edit": 10, "own": 7},
-        "one": {"open": 50, "edit": 90},
-        "two": {"open": 80, "edit": 19},
+        "glossator": {"open": 10, "edit": 10, "own": 7, "saves_per_s": 90},
+        "one": {"open": 50, "edit": 90, "saves_per_s": 30},
+        "two": {"open": 80, "edit": 19, "saves_per_s": 9},
     }
-    lines = table(results, {"open": 5, "edit": 2}).splitlines()[2:]
+    lines = table(results, {"open": 5, "edit": 2, "saves_per_s": 2}).splitlines()[2:]
     assert [[cell.strip() for cell in line.split("|")[1:-1]] for line in lines] == [
         ["open", "10", "50", "80", "5.00x", "5x, met"],
         ["edit", "10", "90", "19", "1.90x", "2x, missed"],
         ["own", "7", "", "", "", ""],
+        ["saves_per_s", "90", "30", "9", "3.00x", "2x, met"],
     ]

@@ -6,8 +6,8 @@ from workers.handlers.results import with_result
 
 
 def _index(job: Job, progress: jobs.Progress) -> None:
-    """A few seconds at a time, so that no import waits for all of it."""
-    whole = indexing.take_all(job.project, progress, most_rounds=30)
+    """It goes to the back of the queue for any job that a person is waiting for."""
+    whole = indexing.take_all(job.project, progress, stop=lambda: jobs.holds_up_others(job))
     with jobs.finishing(job):
         if not whole:
             indexing.request(job.project)
