@@ -37,7 +37,7 @@ class UploadForm(forms.Form):
 
 
 class PasteForm(forms.Form):
-    text = forms.CharField(label="Or paste text", strip=False, widget=forms.Textarea({"rows": 5}))
+    text = forms.CharField(label="Or paste text", strip=False, widget=forms.Textarea({"rows": 4}))
     name = forms.CharField(
         required=False,
         max_length=150,
@@ -141,6 +141,8 @@ class SelectionForm(forms.Form):
         }
         for name, listed in choices.items():
             self.fields[name].choices = listed  # type: ignore[attr-defined]
+        if len(choices["folder"]) == 1:
+            self.fields["folder"].widget = forms.HiddenInput()
 
     def selection(self) -> exporting.Selection:
         return exporting.Selection(**self.cleaned_data)

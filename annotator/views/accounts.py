@@ -5,7 +5,6 @@ from typing import Any
 
 from django.contrib.auth import login, views
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.contrib.messages.views import SuccessMessageMixin
 from django.core.exceptions import NON_FIELD_ERRORS
@@ -15,6 +14,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.utils.crypto import constant_time_compare
 
+from annotator.forms.accounts import AccountForm
 from annotator.services import accounts, site
 from annotator.views.limiting import link_page, password_attempt
 from annotator.views.pages import posted, reporting
@@ -28,9 +28,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         return redirect("login")
     if not constant_time_compare(token, expected):
         raise Http404
-    form: UserCreationForm[User] = UserCreationForm(
-        posted(request), instance=User(is_superuser=True, is_staff=True)
-    )
+    form = AccountForm(posted(request), instance=User(is_superuser=True, is_staff=True))
     if form.is_valid():
         login(request, form.save())
         return redirect("projects")
@@ -44,7 +42,7 @@ def join(request: HttpRequest, invitation_id: int, token: str) -> HttpResponse:
     if invitation is None:
         return render(request, "accounts/join.html", status=410)
     user = request.user if isinstance(request.user, User) else None
-    form: UserCreationForm[User] = UserCreationForm(posted(request))
+    form = AccountForm(posted(request))
     if request.method == "POST" and (user or form.is_valid()):
         with reporting(request):
             with transaction.atomic():

@@ -24,7 +24,7 @@ def overview(request: Request, project_id: int) -> HttpResponse:
         member,
         "teams/dashboard.html",
         total=sum(counts.values()),
-        gold=counts[Document.Status.GOLD],
+        counts=counts,
         statuses=[(key, label, counts[key]) for key, label in reversed(Document.Status.choices)],
         people=people,
         busiest=max((one.done + one.reviewed for one in people), default=0),

@@ -1,6 +1,7 @@
 """The document list, what is done to many documents at once, and the deleted ones."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
@@ -11,13 +12,24 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.forms.teams import BulkForm
-from annotator.models import Document, Job, Role
-from annotator.services import access, bulk, comments, document_lists, projects, queue, removal
+from annotator.models import Document, Job, Project, Role
+from annotator.services import (
+    access,
+    bulk,
+    comments,
+    document_lists,
+    projects,
+    queue,
+    removal,
+    training,
+)
 from annotator.services.access import Member
 from annotator.views.jobs import unfinished_jobs
 from annotator.views.pages import Request, project_page, reporting
 
 PAGE_SIZE = 50
+# A team that makes this much gold without a model has chosen to do so.
+_GUIDED_UNTIL_GOLD = 100
 
 
 @require_safe
@@ -26,12 +38,19 @@ def listing(request: Request, project_id: int) -> HttpResponse:
     counts, mine = projects.status_counts(member.project), queue.held_by(member).count()
     status, search = _filters(request.GET)
     total = sum(counts.values())
+    if request.headers.get("HX-Target") == "steps" and member.is_admin:
+        steps = _steps(member.project)
+        return project_page(request, member, "projects/steps.html", steps=steps, total=total)
+    is_starting = not member.project.active_model_id and counts["gold"] < _GUIDED_UNTIL_GOLD
     known = None if search else (counts | {document_lists.MINE: mine}).get(status, total)
+    page = page_of(member, _filtered(member, request.GET), request.GET.get("page"), known)
     return project_page(
         request,
         member,
         "projects/documents.html",
-        page=page_of(member, _filtered(member, request.GET), request.GET.get("page"), known),
+        page=page,
+        has_turns=any(document.turns for document in page),  # type: ignore[attr-defined]
+        steps=member.is_admin and total and is_starting and _steps(member.project),
         filters=[(key, label, counts[key]) for key, label in Document.Status.choices],
         counts=counts,
         total=total,
@@ -90,6 +109,12 @@ def page_of(
     found = pages.get_page(number)
     rows = document_lists.rows(member, list(found))
     return Page(rows, found.number, pages)  # type: ignore[arg-type]
+
+
+def _steps(project: Project) -> dict[str, Any]:
+    """What stands between a project and its first model."""
+    job = project.jobs.filter(kind=Job.Kind.TRAIN).order_by("pk").last()
+    return {"shortage": training.shortage(project), "job": job}
 
 
 def _filters(query: Mapping[str, object]) -> tuple[str, str]:

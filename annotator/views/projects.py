@@ -17,7 +17,7 @@ def listing(request: Request) -> HttpResponse:
     found = access.projects_of(request.user).order_by("name")
     counted = projects.with_status_counts(found)
     context = {
-        "projects": [(one, counts["gold"], sum(counts.values())) for one, counts in counted],
+        "projects": [(one, counts, sum(counts.values())) for one, counts in counted],
         "deleted": removal.deleted_projects(request.user),
         "kept_days": removal.KEPT_FOR.days,
     }
@@ -38,8 +38,10 @@ def create(request: Request) -> HttpResponse:
 
 @require_POST
 def open_demo(request: Request) -> HttpResponse:
+    """With `annotate`, straight into its first open document."""
     access.require_site_admin(request.user)
-    return redirect(demo.open_demo(request.user))
+    project = demo.open_demo(request.user)
+    return redirect("next_to_do", project.pk) if "annotate" in request.POST else redirect(project)
 
 
 def settings(request: Request, project_id: int) -> HttpResponse:

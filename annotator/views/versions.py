@@ -1,7 +1,8 @@
 """One version: its scores and errors on today's gold, another version beside it, and its zip."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -13,11 +14,15 @@ from annotator.services import access, error_lists, held_out, lookups
 from annotator.views.excerpts import excerpt
 from annotator.views.pages import Request, project_page
 from mlcore.errors import UserError
-from mlcore.evaluation.estimates import LEAST_DOCUMENTS
+from mlcore.evaluation.estimates import LEAST_DOCUMENTS, Row
 from mlcore.evaluation.outcomes import ERRORS, Outcome
 
 _PAGE_SIZE = 50
+# The least half-width of the plot of changes, so that a tiny one does not look large.
+_LEAST_REACH = 0.05
 _PARTS = {"spans": False, "relations": True}
+
+_T = TypeVar("_T")
 
 
 def version_page(request: Request, project_id: int, number: int) -> HttpResponse:
@@ -30,27 +35,19 @@ def version_page(request: Request, project_id: int, number: int) -> HttpResponse
     others.sort(key=lambda one: -one.number)
     other = _other(version, others, request.GET.get("with")) if results else None
     shared, differences = held_out.compare(results, now.results(other)) if other else (0, {})
+    ends = (end for one in differences.values() for end in (one.change, *(one.interval or ())))
     return project_page(
         request,
         member,
         "training/version.html",
         version=version,
         held_out=len(results),
-        estimates=held_out.estimate(results),
+        estimates=_totals_first(held_out.estimate(results)),
         others=others,
         other=other,
         shared=shared,
-        differences=differences,
-        reach=max(
-            [
-                0.05,
-                *(
-                    abs(n)
-                    for one in differences.values()
-                    for n in (one.change, *(one.interval or ()))
-                ),
-            ]
-        ),
+        differences=_totals_first(differences),
+        reach=max([_LEAST_REACH, *map(abs, ends)]),
         parts=[part for name in _PARTS if (part := _part(name, counts))],
         least_documents=LEAST_DOCUMENTS,
     )
@@ -115,6 +112,13 @@ def _other(
             abs(one.number - version.number),
         ),
     )
+
+
+def _totals_first(rows: Mapping[Row, _T]) -> dict[Row, _T]:
+    """With dozens of types, a total below them would be off the screen."""
+    parts = ["overall", *_PARTS]
+    order = sorted(rows, key=lambda row: (parts.index(row.part), bool(row.type)))
+    return {row: rows[row] for row in order}
 
 
 def _kinds(counts: Counter[Outcome]) -> list[tuple[str, str, int]]:

@@ -1,9 +1,10 @@
 // The bars above and below the text.
 /** @import { Editor } from "../editor.js" */
 import { COMMANDS } from "../input/commands.js";
-import { nameOf, originOf, wordsOf } from "../state/describe.js";
-import { problemOf, titleOf, typeOf } from "../state/schema.js";
+import { originOf, wordsOf } from "../state/describe.js";
+import { problemOf, titleOf } from "../state/schema.js";
 import { shorten } from "../state/text.js";
+import { chipOf } from "./chip.js";
 import { keyCaps } from "./dialogs.js";
 import { byId, fill, h, setText } from "./dom.js";
 
@@ -87,15 +88,7 @@ export function actionBar(editor) {
       "div",
       {},
       aim && h("strong", {}, aim.prompt),
-      thing &&
-        h(
-          "span",
-          {
-            class: `chip${thing.suggested ? " suggested" : ""}`,
-            colour: typeOf(graph, thing).colour,
-          },
-          nameOf(graph, thing),
-        ),
+      thing && chipOf(graph, thing),
       h(
         "span",
         { class: thing || selection ? "words" : "words muted", dir: "auto" },

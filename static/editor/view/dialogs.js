@@ -1,5 +1,5 @@
 // Passing messages, questions, and the list of keys.
-/** @import { Command } from "../input/commands.js" */
+/** @import { Command } from "../input/commands/command.js" */
 /** @import { Child } from "./dom.js" */
 import { byId, fill, h } from "./dom.js";
 

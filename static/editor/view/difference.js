@@ -3,10 +3,10 @@
 /** @import { Thing } from "../state/types.js" */
 import { decide, goOn } from "../input/reviewing.js";
 import { remove } from "../state/actions.js";
-import { nameOf, wordsOf } from "../state/describe.js";
+import { wordsOf } from "../state/describe.js";
 import { differenceOf, Opinions, rivalsOf } from "../state/opinions.js";
-import { typeOf } from "../state/schema.js";
 import { shorten } from "../state/text.js";
+import { chipOf } from "./chip.js";
 import { byId, fill, h } from "./dom.js";
 
 /** @param {Editor} editor */
@@ -24,7 +24,7 @@ export function differenceBar(editor) {
     shown = signature;
     if (!thing) {
       const people = opinions.people.join(", ");
-      const how = "Press . for the next difference, then Enter to pick it or Del to reject it.";
+      const how = "What all of them marked is in the draft, and the rest is dashed.";
       return fill(bar, h("span", { class: "muted" }, people && `By ${people}. ${how}`));
     }
     const rivals = rivalsOf(graph, opinions, thing);
@@ -49,7 +49,7 @@ export function differenceBar(editor) {
             option.suggested ? decide(editor, option, true, true) : editor.focus(option.id),
         },
         h("b", {}, opinions.sayers(option).join(", ") || "Reviewer"),
-        h("span", { class: "chip", colour: typeOf(graph, option).colour }, nameOf(graph, option)),
+        chipOf(graph, option, false),
         h("span", { dir: "auto" }, shorten(wordsOf(graph, option), 60)),
         !option.suggested && "✓",
       );

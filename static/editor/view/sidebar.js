@@ -4,7 +4,8 @@
 import { restore } from "../state/deciding.js";
 import { confidenceOf, nameOf, rejectionsOf, sayersOf, wordsOf } from "../state/describe.js";
 import { extentOf } from "../state/entries.js";
-import { problemOf, titleOf, typeOf } from "../state/schema.js";
+import { problemOf, titleOf } from "../state/schema.js";
+import { chipOf } from "./chip.js";
 import { byId, fill, h } from "./dom.js";
 
 const SETTING = "glossator:sidebar";
@@ -109,7 +110,7 @@ export function annotationList(editor) {
         ? confidenceOf(thing) || sayersOf(graph, thing) || "suggested"
         : "";
       const key = JSON.stringify([thing.id, name, text, extra]);
-      yield [key, `${thing.type} ${name} ${text}`, () => rowOf(thing, name, text, extra)];
+      yield [key, `${thing.type} ${name} ${text}`, () => rowOf(thing, text, extra)];
     }
   }
 
@@ -144,17 +145,16 @@ export function annotationList(editor) {
     }
   }
 
-  /** @param {Thing} thing @param {string} name @param {string} text @param {string} extra */
-  function rowOf(thing, name, text, extra) {
+  /** @param {Thing} thing @param {string} text @param {string} extra */
+  function rowOf(thing, text, extra) {
     const click = () => {
       editor.sheet.element.focus({ preventScroll: true });
       editor.focus(thing.id);
     };
-    const chip = `chip${thing.suggested ? " suggested" : ""}${thing.kind === "label" ? "" : " link"}`;
     return h(
       "button",
       { "data-item": thing.id, title: text, click },
-      h("span", { class: chip, colour: typeOf(editor.graph, thing).colour }, name),
+      chipOf(editor.graph, thing),
       h("span", { class: "words", dir: "auto" }, text),
       extra && h("span", { class: "muted" }, extra),
     );

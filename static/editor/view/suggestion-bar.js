@@ -50,7 +50,7 @@ export function suggestionBar(editor) {
   return async () => {
     const { session } = editor;
     const { graph, data } = session;
-    const { state, message } = data.suggestions;
+    const { state, message, model } = data.suggestions;
     const signature = String([data.id, session.version, state, message]);
     byId("suggestions-held").hidden = !session.holdsNews;
     if (signature === shown) return;
@@ -77,7 +77,9 @@ export function suggestionBar(editor) {
     setText(element, text);
     element.title = message;
     element.dataset.state = state;
-    byId("suggestion-actions").hidden = !open.length;
+    byId("suggestion-actions").hidden = byId("suggestion-keys").hidden = !open.length;
+    // Earlier labels fill in for a first model, and the count above then hides that it is coming.
+    setText(byId("model-coming"), open.length && state === "waiting" && !model ? message : "");
     byId("confidence").hidden = !open.some((certainty) => certainty >= 0);
     showThreshold();
     byId("rejected-button").hidden = !rejected;
