@@ -62,8 +62,8 @@ class Caller:
                 self._cancel_jobs()
         return {"seconds": median(samples[1:]), "first": samples[0]}
 
-    def make(self, call: Call, values: "_Values | None" = None) -> tuple[float, "_Values"]:
-        values = _Values(self) if values is None else values
+    def make(self, call: Call, values: "Values | None" = None) -> tuple[float, "Values"]:
+        values = Values(self) if values is None else values
         if call.after:
             self.make(call.after, values)
         method, address = call.line.format_map(values).split(" ", 1)
@@ -102,7 +102,7 @@ class Caller:
         return self.sessions[name]
 
 
-class _Values(dict[str, Any]):
+class Values(dict[str, Any]):
     """Those of one call and of the calls before it. A list in the scene gives each its next."""
 
     def __init__(self, caller: Caller) -> None:

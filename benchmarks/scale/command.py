@@ -14,7 +14,7 @@ from benchmarks.scale import databases, sites
 from benchmarks.scale.calls import Call, Caller
 from benchmarks.scale.commands import COMMANDS, start_worker, time_command
 from benchmarks.scale.endpoints import ANNOTATE, ENDPOINTS
-from benchmarks.scale.jobs import JOBS, time_job
+from benchmarks.scale.jobs import SERIES, Worker
 from benchmarks.scale.pages import PAGES
 from benchmarks.scale.sites import Figures, Site
 from benchmarks.table import markdown
@@ -86,14 +86,15 @@ def _filled_sites(options: Namespace) -> Iterator[tuple[int, Site]]:
 
 
 def _rows(filled: Site, wanted: re.Pattern[str]) -> _Rows:
-    """Each job has a copy of the site to itself, so that the choice of rows changes no figure."""
     for group, calls in (("page", PAGES), ("api", ENDPOINTS)):
         if chosen := [call for call in calls if wanted.search(f"{group} {call.name}")]:
             yield from _requests(filled, group, chosen)
-    for work in (work for work in JOBS if wanted.search(work.name)):
-        with filled.copy() as site:
-            site.start()
-            yield work.name, time_job(Caller(site), work)
+    for series in SERIES:
+        if jobs := [work for work in series if wanted.search(work.name)]:
+            with filled.copy() as site:
+                site.start()
+                worker = Worker(site)
+                yield from ((work.name, worker.time(work)) for work in jobs)
     if lines := [line for line in COMMANDS if wanted.search(f"glossator {line}")]:
         with filled.copy() as site:
             yield from ((f"glossator {line}", time_command(site, line)) for line in lines)

@@ -12,7 +12,7 @@ COMMANDS = [
     "convert one.txt one.jsonl",
     "convert corpus.zip corpus.jsonl",
     "evaluate corpus.zip slips.jsonl",
-    "alignment corpus.zip",
+    "alignment tenth.jsonl",
     "serve",
     "worker suggest",
     "export Scale gold.zip --format brat",

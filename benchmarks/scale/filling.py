@@ -70,7 +70,8 @@ def write_files(count: int) -> Scene:
     slips = list(map(texts.with_slips, corpus.documents))
     write_corpus(corpus.documents, corpus.schema, Path("corpus.zip"), "brat")
     write_corpus(slips, corpus.schema, Path("slips.jsonl"), "jsonl")
-    write_corpus(corpus.documents[: isqrt(count)], corpus.schema, Path("few.jsonl"), "jsonl")
+    for name, part in (("few", isqrt(count)), ("tenth", count // 10)):
+        write_corpus(corpus.documents[:part], corpus.schema, Path(f"{name}.jsonl"), "jsonl")
     Path("one.txt").write_text(corpus.documents[0].text, encoding="utf-8")
     Path("terms.txt").write_text("".join(f"number{n}\tName\n" for n in range(count)))
     return {"text": corpus.documents[0].text, "entity": corpus.schema.spans[0].name}
