@@ -1,10 +1,9 @@
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 import msgspec
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -12,7 +11,7 @@ from django.utils import timezone
 from annotator.models.projects import ModelVersion, Project
 from annotator.models.removal import PRESENT, Present
 from mlcore.annotations import Item
-from mlcore.edits import Entry, Operation, items_of, operations_between
+from mlcore.edits import Entry, Operation, items_of
 
 
 class _Stored(msgspec.Struct):
@@ -30,6 +29,10 @@ def encode_entries(entries: Iterable[Entry]) -> str:
 
 def decode_entries(stored: str) -> dict[str, Entry]:
     return {entry.id: entry for entry in _DECODER.decode(stored).entries}
+
+
+def encode_operations(operations: Sequence[Operation]) -> str:
+    return msgspec.json.encode(operations).decode()
 
 
 def encode_meta(meta: Mapping[str, Any]) -> str:
@@ -225,19 +228,11 @@ class AnnotationSet(models.Model):
     def finished(self) -> bool:
         return self.finished_revision == self.revision
 
-    def revise(self, entries: Mapping[str, Entry], author: User | None, cause: str) -> "Edit":
-        """Go to the next revision, in memory. Save it together with the edit that this gives."""
-        operations = msgspec.json.encode(operations_between(self.entries, entries)).decode()
+    def advance(self, entries: Mapping[str, Entry]) -> None:
+        """Go to the next revision, in memory. Save it together with its edit."""
         self.entries_json, self.indexed = encode_entries(entries.values()), False
         self._decoded = self.entries_json, dict(entries)
         self.revision += 1
-        return Edit(
-            annotation_set=self,
-            revision=self.revision,
-            batch=f"{cause}:{self.revision}",
-            author=author,
-            operations_json=operations,
-        )
 
 
 class Edit(models.Model):

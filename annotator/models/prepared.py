@@ -51,14 +51,29 @@ def insert(
     if not (rows := list(rows)):
         return
     connection, given = connections[DEFAULT_DB_ALIAS], tuple(rows[0])
-    own, others, sql = _insertion(model, given)
+    fields = {field.attname: field for field in _columns(model)}
+    own, others = [fields.pop(name) for name in given], fields.values()
     blank = model()
     defaults = [f.get_db_prep_save(f.pre_save(blank, True), connection) for f in others]
     values = [
         [*(f.get_db_prep_save(row[f.attname], connection) for f in own), *defaults] for row in rows
     ]
-    with connection.cursor() as cursor:
-        cursor.executemany(sql + " ON CONFLICT DO NOTHING" * ignore_conflicts, values)
+    columns = [str(field.column) for field in (*own, *others)]
+    insert_values(model, columns, values, ignore_conflicts=ignore_conflicts)
+
+
+def insert_values(
+    model: type[models.Model],
+    columns: Sequence[str],
+    rows: Sequence[Sequence[Any]],
+    *,
+    ignore_conflicts: bool = False,
+) -> None:
+    """For values that are as the database takes them, in all the columns but the id."""
+    names, marks = ", ".join(map(_quoted, columns)), ", ".join(["%s"] * len(columns))
+    sql = f"INSERT INTO {_quoted(model._meta.db_table)} ({names}) VALUES ({marks})"
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.executemany(sql + " ON CONFLICT DO NOTHING" * ignore_conflicts, rows)
 
 
 def store(row: models.Model) -> None:
@@ -101,15 +116,6 @@ class _Statement:
 
 
 _Fields = list["models.Field[Any, Any]"]
-
-
-@cache
-def _insertion(model: type[models.Model], given: tuple[str, ...]) -> tuple[_Fields, _Fields, str]:
-    fields = {field.attname: field for field in _columns(model)}
-    own = [fields.pop(name) for name in given]
-    columns = [_quoted(field.column) for field in (*own, *fields.values())]
-    table, marks = _quoted(model._meta.db_table), ", ".join(["%s"] * len(columns))
-    return own, [*fields.values()], f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks})"
 
 
 @cache

@@ -25,8 +25,9 @@ from annotator.models import (
     Step,
     SuggestionSet,
 )
+from annotator.models.documents import encode_operations
 from annotator.services import revisions, turns
-from mlcore.edits import Entry
+from mlcore.edits import Entry, operations_between
 from mlcore.opinions import Mark, opinion_of
 
 # About a tenth of a second's work, since on SQLite every save waits for it.
@@ -94,7 +95,11 @@ class Dossier:
         """As a logged revision. `keep_done` is for a change that is not its owner's work."""
         if keep_done and changed.finished:
             changed.finished_revision = changed.revision + 1
-        self._batch.edits.append(changed.revise(entries, author, cause))
+        edit = Edit(annotation_set=changed, author=author)
+        edit.operations_json = encode_operations(operations_between(changed.entries, entries))
+        changed.advance(entries)
+        edit.revision, edit.batch = changed.revision, f"{cause}:{changed.revision}"
+        self._batch.edits.append(edit)
         self.save(changed)
         if changed not in self.sets:
             self.sets.append(changed)

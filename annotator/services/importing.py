@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from annotator.models import AnnotationSet, Document, Project, SuggestionSet
 from annotator.models.documents import decode_entries, decode_meta, encode_entries, encode_meta
 from annotator.models.prepared import insert
-from annotator.services import assignments, reimporting, revisions, schemas, training, turns
+from annotator.services import assignments, dossiers, reimporting, schemas, training, turns
 from mlcore import documents as plain
 from mlcore.annotations import Item
 from mlcore.edits import Entry, items_of
@@ -264,7 +264,8 @@ class _SetWriter:
     def _replace(self, present: AnnotationSet, new: dict[str, Entry], known: list[str]) -> None:
         """As a revision in the log, so that what was there is not lost."""
         present.complete_for = known
-        revisions.commit(present, new, self.author, "import")
+        with dossiers.held(present.document) as dossier:
+            dossier.commit(present, new, self.author, "import")
         if self.annotator:
             assignments.note_edit(assignments.turn_of(present.document, self.annotator))
         self.report.replaced += 1

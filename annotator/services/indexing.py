@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count, pairwise
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Count, Exists, F, OuterRef, QuerySet
 
 from annotator.models import AnnotationSet, Document, Job, Mention, Project, TypeCount
+from annotator.models.prepared import insert_values
 from annotator.services import jobs, turns, word_index
 from mlcore.annotations import Equivalence, Event, Item, Relation, Span, anchors_of
 from mlcore.links import declared_role
@@ -88,7 +89,8 @@ def take_some(project: Project) -> int:
         for place in _places(one.items, project.schema)
     ]
     changes.update((project.pk, row[4], row[5]) for row in rows if row[3] is None)
-    _insert(rows)
+    # A large project has a million, which is too many to make as model instances.
+    insert_values(Mention, _COLUMNS, rows)
     _count(changes)
     AnnotationSet.objects.filter(pk__in=ids).update(indexed=True)
     return len(texts) + len(sets)
@@ -142,14 +144,6 @@ def _count(changes: Counter[tuple[int, bool, str]]) -> None:
                 project_id=project_id, is_link=is_link, type=name
             )
             TypeCount.objects.filter(pk=row.pk).update(count=F("count") + change)
-
-
-def _insert(rows: Sequence[tuple[object, ...]]) -> None:
-    """A large project has a million, which is too many to make as model instances."""
-    columns = ", ".join(map(connection.ops.quote_name, _COLUMNS))
-    marks = ", ".join(["%s"] * len(_COLUMNS))
-    with connection.cursor() as cursor:
-        cursor.executemany(f"INSERT INTO annotator_mention ({columns}) VALUES ({marks})", rows)  # type: ignore[arg-type]
 
 
 def _places(items: Sequence[Item], schema: Schema) -> Iterator[_Place]:

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import msgspec
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from annotator.models import AnnotationSet, Document, Edit, Step
-from annotator.models.documents import encode_entries
+from annotator.models.documents import encode_operations
 from annotator.models.prepared import insert, prepared, store
-from mlcore.edits import Entry, Operation, operations_between
+from mlcore.edits import Entry, Operation
 from mlcore.errors import UserError
 
 _STANDING = ("status", "reopened", "short_handed", "removed_at", "corrected_to_id")
@@ -35,14 +34,6 @@ def lock(document: Document, *, even_removed: bool = False) -> None:
         raise RemovedError(f"{document.name} {what}.")
 
 
-def commit(
-    changed: AnnotationSet, entries: Mapping[str, Entry], author: User | None, cause: str
-) -> None:
-    """A change that the server makes. The log names it by its `cause`."""
-    operations = operations_between(changed.entries, entries)
-    commit_batch(changed, entries, author, f"{cause}:{changed.revision + 1}", operations)
-
-
 def commit_batch(
     changed: AnnotationSet,
     entries: Mapping[str, Entry],
@@ -50,26 +41,17 @@ def commit_batch(
     batch: str,
     operations: Sequence[Operation],
 ) -> None:
-    changed.entries_json, changed.indexed = encode_entries(entries.values()), False
-    changed.revision += 1
+    """An editor's save. The server's own changes go through a dossier."""
+    changed.advance(entries)
     store(changed)
     edit = {
         "annotation_set_id": changed.pk,
         "revision": changed.revision,
         "batch": batch,
         "author_id": author and author.pk,
-        "operations_json": msgspec.json.encode(operations).decode(),
+        "operations_json": encode_operations(operations),
     }
     insert(Edit, [edit])
-
-
-def commit_keeping_done(
-    changed: AnnotationSet, entries: Mapping[str, Entry], author: User | None, cause: str
-) -> None:
-    """For a change that is not its owner's work."""
-    if changed.finished:
-        changed.finished_revision = changed.revision + 1
-    commit(changed, entries, author, cause)
 
 
 def entries_at(annotations: AnnotationSet, revision: int) -> dict[str, Entry]:
