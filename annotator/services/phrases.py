@@ -1,16 +1,16 @@
 """Suggestions before there is a model: phrases that were labelled before, and listed terms."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from django.db.models import Count, Max, QuerySet, Sum
-from django.db.models.functions import Length
+from django.db.models import Count, Max, Q, QuerySet, Sum
 
 from annotator.models import AnnotationSet, Document
 from annotator.models.documents import decode_entries
 from annotator.models.prepared import prepared
-from annotator.services import terms
+from annotator.services import terms, turns
 from annotator.services.terms import Stamp
 from mlcore import documents as plain
 from mlcore.annotations import Item, Span, spans_of
@@ -24,21 +24,29 @@ from mlcore.suggesting.suggestions import as_suggestions
 _MOST_SETS, _MOST_CHARACTERS = 300, 400_000
 
 
-class _Source(NamedTuple):
-    """The gold, or one person's work. `stamp` changes whenever its sets do."""
+@dataclass(frozen=True)
+class _Source:
+    """The gold, or one person's work. `stamp` changes whenever its sets do.
+
+    `elsewhere` stays the same through edits to the open document, which cannot change what is
+    suggested for it. In a long text, each would otherwise cost a new search.
+    """
 
     project_id: int
     user_id: int | None
-    stamp: tuple[object, ...]
+    elsewhere: tuple[object, ...]
+    stamp: tuple[object, ...] = field(compare=False)
 
 
 def suggestions_for(document: Document, user_id: int, imported: Sequence[Item]) -> Sequence[Item]:
     """From gold and from the person's own work."""
     project = document.project
     sources = tuple(
-        _Source(project.pk, whose, stamp)
+        _Source(project.pk, whose, (count, ids, *elsewhere), (count, ids, revisions, time))
         for whose in (None, user_id)
-        for stamp in _stamp(project.pk, whose, gold=whose is None)
+        for _, count, ids, *elsewhere, revisions, time in _stamps(
+            project.pk, whose, document.pk, gold=whose is None
+        )
     )
     taken, schema = tuple(spans_of(imported)), project.schema.in_use()
     return _suggested(document.text, schema, sources, terms.stamp_of(project), taken)
@@ -54,7 +62,8 @@ def _suggested(
 ) -> Sequence[Item]:
     """Cached, since an open editor asks again and again."""
     names = terms.type_names(schema)
-    labelled = labelled_matches(text, list(map(_labelled, sources)))
+    known = [_labelled(one.project_id, one.user_id, one.stamp) for one in sources]
+    labelled = labelled_matches(text, known)
     listed = term_matches(text, terms.index_at(term_list) if term_list else ())
     matches = [
         *(match for match in labelled if schema.span_type(match.type)),
@@ -74,22 +83,26 @@ def _sets(project_id: int, user_id: int | None) -> QuerySet[AnnotationSet]:
 
 
 @prepared
-def _stamp(project_id: int, user_id: int | None, *, gold: bool) -> "QuerySet[Any, tuple[Any, ...]]":
+def _stamps(
+    project_id: int, user_id: int | None, document_id: int, *, gold: bool
+) -> "QuerySet[Any, tuple[Any, ...]]":
     """One row, or none where there are no sets."""
-    together = _sets(project_id, None if gold else user_id).values("annotator")
-    return together.values_list("annotator").annotate(
-        Count("pk"), Sum("pk"), Sum("revision"), Max("updated_at")
+    together = _sets(project_id, None if gold else user_id).values_list("annotator")
+    others = ~Q(document=document_id)
+    return together.annotate(
+        count=Count("pk"),
+        ids=Sum("pk"),
+        other_revisions=Sum("revision", filter=others),
+        other_time=Max("updated_at", filter=others),
+        revisions=Sum("revision"),
+        time=Max("updated_at"),
     )
 
 
 @lru_cache(maxsize=16)
-def _labelled(source: _Source) -> Labelled:
-    sets = _sets(source.project_id, source.user_id)
-    chosen, room = [], _MOST_CHARACTERS
-    for key, size in sets.order_by("-updated_at").values_list("pk", Length("document__text")):
-        chosen.append(key)
-        if (room := room - size) <= 0:
-            break
+def _labelled(project_id: int, user_id: int | None, stamp: tuple[object, ...]) -> Labelled:
+    sets = _sets(project_id, user_id).order_by("-updated_at")
+    chosen = turns.first_ids(sets, "document__text", _MOST_SETS, _MOST_CHARACTERS)
     rows = sets.filter(pk__in=chosen).values_list("document__text", "entries_json", "complete_for")
     return Labelled.of(
         [

@@ -13,7 +13,8 @@ from msgspec.structs import replace
 
 from mlcore.analysis.readings import Reading
 from mlcore.annotations import Span, spans_of
-from mlcore.diff import Position, Value, claim_of, diff
+from mlcore.diff import Position, Value, claim_of
+from mlcore.evaluation.outcomes import claims_of
 from mlcore.links import Link, suggested_items
 from mlcore.model import Model
 from mlcore.networks.devices import one_thread
@@ -41,8 +42,7 @@ class _Gold:
         self.document = document = reading.analysis.document
         # Copies of one text fall in one half.
         self.half = text_key(document.text)[-1] % 2
-        comparisons = diff(document.text, document.items or (), (), schema)
-        self.claims = {(one.position, value) for one in comparisons for value in one.left}
+        self.claims = set(claims_of(document.text, document.items or (), schema))
 
     def count(self, ends: int) -> int:
         complete = self.document.is_complete_for

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.models import Job
-from annotator.services import importing, training
+from annotator.services import importing, phrases, training
 from mlcore.documents import Document
 from mlcore.formats import Corpus
 
@@ -45,6 +45,19 @@ def test_gold_is_suggested_to_all_and_unfinished_work_only_to_its_author(
     annotator.finish(documents.zinc, 1)
     assert offered(teammate, both) == offered(annotator, both) != [("Material", "Tin")]
     assert not Job.objects.exists()
+
+
+def test_an_edit_starts_a_new_search_only_for_other_documents(annotator, documents, add):
+    other = add("Zinc bends.")
+    annotator.edit(documents.zinc, 0, (None, ZINC))
+    assert offered(annotator, other) == [("Material", "Zinc")]
+    offered(annotator, documents.zinc)
+
+    annotator.edit(documents.zinc, 1, (ZINC, ZINC | {"type": "Process"}))
+    searches = phrases._suggested.cache_info().misses
+    offered(annotator, documents.zinc)
+    assert phrases._suggested.cache_info().misses == searches
+    assert offered(annotator, other) == [("Process", "Zinc")]
 
 
 def test_a_texts_own_gold_is_not_given_away(annotator, documents, add):
