@@ -48,6 +48,8 @@ def _dispatch(arguments: list[str]) -> None:
             from importlib.metadata import version
 
             print(version("glossator"))
+        case ["help", "serve" | "convert" | "evaluate" | "alignment" as name]:
+            _dispatch([name, "--help"])
         case ["serve", *rest]:
             from annotator.management import serving
 

@@ -23,7 +23,10 @@ SCRATCH_DIR.mkdir(mode=0o700, exist_ok=True)
 DEVICE = os.environ.get("GLOSSATOR_DEVICE") or "auto"
 SPACY_MODEL = os.environ.get("GLOSSATOR_SPACY_MODEL")
 ENCODER = os.environ.get("GLOSSATOR_ENCODER", "")
-CACHE_MEGABYTES = int(os.environ.get("GLOSSATOR_CACHE_MB") or 2000)
+try:
+    CACHE_MEGABYTES = int(os.environ.get("GLOSSATOR_CACHE_MB") or 2000)
+except ValueError as error:
+    raise UserError("GLOSSATOR_CACHE_MB must be a whole number, such as 2000.") from error
 WORDNET = os.environ.get("GLOSSATOR_WORDNET")
 WORD_VECTORS = os.environ.get("GLOSSATOR_WORD_VECTORS")
 # The hub's client would otherwise describe this host in each request, and make one more for that.
@@ -160,6 +163,9 @@ if not DEBUG:
     WHITENOISE_IMMUTABLE_FILE_TEST = r"^/static/"
 
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or "filesystem://localhost"
+if "://" not in CELERY_BROKER_URL:
+    # Celery would take it for RabbitMQ's host, and wait for that for ever.
+    raise UserError("CELERY_BROKER_URL must look like redis://host:6379/0.")
 if CELERY_BROKER_URL.startswith("filesystem:"):
     CELERY_BROKER_TRANSPORT = "webapp.spool:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.05}

@@ -121,7 +121,26 @@ def test_a_data_folder_that_exists_keeps_its_files_and_gets_none_that_others_can
     assert (data / "glossator.sqlite3").stat().st_mode & 0o077 == 0
 
 
-@pytest.mark.parametrize("url", ["nonsense", "postgres://user:pass/word@localhost/name"])
-def test_a_mistyped_database_url_is_one_clear_line(tmp_path, url):
-    done = Site(tmp_path, DATABASE_URL=url).run("export", "demo", "out", check=False)
-    assert done.stderr.startswith("glossator: DATABASE_URL") and done.stderr.count("\n") == 1
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("DATABASE_URL", "nonsense"),
+        ("DATABASE_URL", "postgres://user:pass/word@localhost/name"),
+        ("CELERY_BROKER_URL", "localhost:6379"),
+        ("GLOSSATOR_CACHE_MB", "2GB"),
+    ],
+)
+def test_a_mistyped_setting_is_one_clear_line(tmp_path, name, value):
+    done = Site(tmp_path, **{name: value}).run("export", "demo", "out", check=False)
+    assert done.stderr.startswith(f"glossator: {name}") and done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("name", ["serve", "convert", "import"])
+def test_help_describes_a_command_whether_or_not_it_is_djangos(new_site, name):
+    assert new_site.run("help", name).stdout.startswith(f"usage: glossator {name}")
+
+
+def test_the_first_admin_can_be_made_on_an_empty_data_folder(new_site):
+    new_site.run("createsuperuser", "--noinput", "--username=lead", "--email=lead@example.org")
+    code = "print(User.objects.get(is_superuser=True))"
+    assert new_site.run("shell", "-c", code).stdout.split()[-1] == "lead"
