@@ -31,12 +31,9 @@ class TermsForm(forms.Form):
     def clean_file(self) -> dict[str, str]:
         upload = self.cleaned_data["file"]
         try:
-            found = read_typed_terms(SourceFile(upload.name, upload.size, upload.open), self._names)
+            return read_typed_terms(SourceFile(upload.name, upload.size, upload.open), self._names)
         except UserError as error:
             raise forms.ValidationError(str(error)) from error
-        if not found:
-            raise forms.ValidationError("The file has no terms.")
-        return found
 
     def typed_terms(self) -> dict[str, str]:
         fallback = self.cleaned_data["type"]

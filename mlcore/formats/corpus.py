@@ -10,6 +10,7 @@ from mlcore.annotations import MAX_NAME_LENGTH
 from mlcore.documents import Document
 from mlcore.errors import UserError
 from mlcore.schema import Schema
+from mlcore.wording import counted
 
 _NOT_IN_NAMES = re.compile(r"[\s:\x00]+")
 
@@ -31,7 +32,7 @@ class Problem:
 class BadFilesError(UserError):
     def __init__(self, *problems: Problem) -> None:
         self.problems: Sequence[Problem] = problems
-        more = f" ({len(problems) - 1} more problems follow it)" if len(problems) > 1 else ""
+        more = f" (and {counted(len(problems) - 1, 'more problem')})" if len(problems) > 1 else ""
         super().__init__(f"{problems[0]}{more}")
 
 

@@ -82,9 +82,12 @@ class _Draft:
         self.separator = "\n" if self.pieces else ""
         self.open = {}
 
+    def continued_by(self, tags: Sequence[tuple[int, str, str]]) -> dict[int, str]:
+        return {i: name for i, at, name in tags if at in "IMEL" and self.open.get(i) == name}
+
     def add(self, token: str, tags: Sequence[tuple[int, str, str]]) -> None:
         """`tags` has the layer, position and type of each tag but O."""
-        continued = {i: name for i, at, name in tags if at in "IMEL" and self.open.get(i) == name}
+        continued = self.continued_by(tags)
         if not token:
             # Tokenizers such as spaCy's make a token of extra white space.
             self.open = {i: continued[i] for i, at, _ in tags if at in "IM" and i in continued}
@@ -115,14 +118,14 @@ class _Reader:
         self.tags: dict[str, tuple[str, str]] = {}
         self.ids: dict[int, str] = {}
         self.first_bare: int | None = None
-        self.joined = False
+        self.joined = self.after_gap = False
 
     def read_line(self, number: int, line: str) -> None:
         cells = self.layout.cells(line)
         if self.layout.bare_types is not None and self._may_be_tagged(line, cells):
             cells = with_prefix(cells, self.layout.bare_types)
         if not cells:
-            self.drafts[-1].end_sentence()
+            self.after_gap = True
         elif row := self.layout.row(line, cells):
             token, tags = row
             if " " in token and not self.joined:
@@ -131,6 +134,8 @@ class _Reader:
                 self.corpus.remark(self.file.name, number, message)
             self._follow_numbering(number, cells)
             marks = [(i, *self._tag(tag, number)) for i, tag in enumerate(tags) if tag not in "Oo"]
+            if self.after_gap:
+                self._close_gap(marks)
             self.drafts[-1].add(token, marks)
         elif line.lstrip().startswith("#") or tuple(map(str.strip, cells)) == self.layout.header:
             return
@@ -142,6 +147,12 @@ class _Reader:
             self.errors.append(Problem(self.file.name, number, message))
             if len(self.errors) == _MOST_ERRORS:
                 raise BadFilesError(*self.errors)
+
+    def _close_gap(self, marks: Sequence[tuple[int, str, str]]) -> None:
+        """A blank line ends a sentence, unless the sentence's id and a span both go on past it."""
+        self.after_gap, draft = False, self.drafts[-1]
+        if self.layout.sentence is None or not draft.continued_by(marks):
+            draft.end_sentence()
 
     def _may_be_tagged(self, line: str, cells: Cells) -> bool:
         """A word of a title, a comment or a header would pass for a bare type."""

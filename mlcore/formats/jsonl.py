@@ -18,6 +18,8 @@ from mlcore.schema_growth import merge_schemas
 SUFFIXES = (".jsonl", ".ndjson")
 
 _VERSION = 1
+# A data frame may write a number as a decimal or as a string.
+_READABLE = (b"null", *(spelling % _VERSION for spelling in (b"%d", b"%d.0", b'"%d"')))
 
 
 class _Line(msgspec.Struct, omit_defaults=True, kw_only=True):
@@ -55,7 +57,7 @@ def read_jsonl(records: Sequence[Record], corpus: Corpus) -> list[Document]:
 
 
 def _document(record: Record, number: int, corpus: Corpus) -> Document:
-    if bytes(record.fields.get("format", b"null")) not in (b"null", b"%d" % _VERSION):
+    if bytes(record.fields.get("format", b"null")) not in _READABLE:
         raise record.error(f"Its “format” is not {_VERSION}. A newer Glossator may read it.")
     line = record.decoded(_Line)
     if fault := _fault(line):

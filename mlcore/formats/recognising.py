@@ -93,6 +93,8 @@ class Recogniser:
             return "CSV or TSV", tables.read_table(file, whole(), self.column, self.corpus)
         if file.suffix in _PLAIN_SUFFIXES:
             text = head if file.size <= _HEAD_BYTES else _plain(file)
+            if not text or text.isspace():
+                return self._pass_over(file, "It is empty, and was passed over.")
             return "plain text", [Document(safe_name(file.stem), text, source=Source(file.name))]
         return None
 

@@ -26,7 +26,7 @@ def read_typed_terms(file: SourceFile, types: Collection[str] = ()) -> dict[str,
     """
     if file.size > _MAX_BYTES:
         raise file.error(None, f"A term list may have {_MAX_BYTES >> 20} MB at most.")
-    text = file.text().replace("\ufeff", "") if file.size else ""
+    text = file.text().replace("\ufeff", "")
     if declared := tables.SEPARATOR_LINE.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -41,7 +41,8 @@ def read_typed_terms(file: SourceFile, types: Collection[str] = ()) -> dict[str,
         term, name = (_tidy(cells[at]) if at < len(cells) else "" for at in (term_at, type_at))
         if term and not terms.get(term):
             terms[term] = name
-    clean_terms(terms)
+    if not clean_terms(terms):
+        raise file.error(None, "It has no terms.")
     clean_terms(set(terms.values()))
     return terms
 

@@ -77,7 +77,7 @@ def test_an_ann_as_people_save_it_reads_the_same(read, annotations):
 
 
 @pytest.mark.parametrize(
-    "text", ["5\xa0mg\xa0\xa0NaCl", "thin  film", "25 °C", "x ~{abcd~} y", "25\xad50uL ™", ""]
+    "text", ["5\xa0mg\xa0\xa0NaCl", "thin  film", "25 °C", "x ~{abcd~} y", "25\xad50uL ™"]
 )
 def test_utf8_text_is_never_changed(read, text):
     assert read({"a.txt": text}).documents[0].text == text

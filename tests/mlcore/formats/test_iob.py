@@ -196,3 +196,11 @@ def test_a_bare_type_among_prefixed_tags_is_a_slip(read):
 )
 def test_other_words_at_the_ends_of_lines_are_no_bare_types(read, prose):
     assert read({"a.txt": prose}).documents == [Document("a", prose)]
+
+
+@pytest.mark.parametrize("gap", ["", ",,", "  "])
+def test_an_empty_row_cuts_no_span_within_one_sentence_id(read, gap):
+    rows = ["1,Zinc,B-M", gap, "1,oxide,I-M", "1,melts,O", gap, "1,Tin,B-M", gap, "2,Lead,I-M"]
+    (document,) = read({"a.csv": "\n".join(["sentence,token,tag", *rows])}).documents
+    assert document.text == "Zinc oxide melts\nTin\nLead\n"
+    assert phrases(document) == [("M", "Zinc oxide"), ("M", "Tin"), ("M", "Lead")]

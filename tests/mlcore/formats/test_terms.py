@@ -2,7 +2,8 @@ import io
 
 import pytest
 
-from mlcore.formats.sources import SourceFile
+from mlcore.formats import BadFilesError
+from mlcore.formats.sources import SourceFile, file_on_disk
 from mlcore.formats.terms import read_typed_terms
 
 TYPED = {"1,2-dioxane": "Material", "laser ablation": "Process"}
@@ -68,3 +69,13 @@ def test_a_title_above_a_list_is_no_term(content, expected):
 )
 def test_a_first_term_is_not_taken_for_a_title(content):
     assert list(terms_in("a.csv", content)) == ["lead", "zinc", "iron", "tin"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(None, "cannot be read"), ("", "no terms"), ("term,type\n", "no terms")]
+)
+def test_a_missing_or_empty_file_is_not_a_list_that_could_replace_another(tmp_path, content, cause):
+    if content is not None:
+        (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(BadFilesError, match=cause):
+        read_typed_terms(file_on_disk(tmp_path / "a.csv", "a.csv"))

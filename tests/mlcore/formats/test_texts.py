@@ -134,3 +134,17 @@ def test_a_guessed_code_page_is_one_in_use_and_is_named(read):
 def test_prose_with_a_tab_after_its_headings_is_not_a_table(read):
     text = "Abstract\tZinc melts.\nMethods\tWe heated it."
     assert rows(read({"a.txt": text})) == [("a", text, {})]
+
+
+def test_an_empty_text_file_is_named_and_is_no_document(read):
+    corpus = read({"a.txt": IRON, "b.txt": "", "c.md": "\r\n"})
+    assert [document.name for document in corpus.documents] == ["a"]
+    assert corpus.remarks() == [
+        f"{n}: It is empty, and was passed over." for n in ("b.txt", "c.md")
+    ]
+
+
+@pytest.mark.parametrize("version", ["1.0", '"1"'])
+def test_jsonl_is_read_after_a_data_frame_has_respelt_its_version(read, version):
+    (document,) = read({"a.jsonl": f'{{"format": {version}, "text": "Cu", "items": []}}'}).documents
+    assert (document.items, document.meta) == ((), {})
