@@ -1,13 +1,27 @@
+"""Django's forms, without their lines of rules. A fault still names the rule it breaks."""
+
 from typing import Any
 
-from django.contrib.auth.forms import UserCreationForm
+from django import forms
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm, UserCreationForm
+
+_RULES = "At least 8 characters, and not a common one."
 
 
-class AccountForm(UserCreationForm):  # type: ignore[type-arg]
-    """Django's form, without its lines of rules. A fault still names the rule it breaks."""
-
+class _BriefHelp(forms.BaseForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for field in self.fields.values():
-            field.help_text = ""
-        self.fields["password1"].help_text = "At least 8 characters, and not a common one."
+        for name, field in self.fields.items():
+            field.help_text = _RULES if name.endswith("password1") else ""
+
+
+class AccountForm(_BriefHelp, UserCreationForm):  # type: ignore[type-arg]
+    pass
+
+
+class ChangePasswordForm(_BriefHelp, PasswordChangeForm):
+    pass
+
+
+class ResetPasswordForm(_BriefHelp, SetPasswordForm):  # type: ignore[type-arg]
+    pass

@@ -58,5 +58,5 @@ class BulkForm(Checked):
 
 class TextForm(forms.Form):
     text = forms.CharField(
-        strip=False, widget=forms.Textarea({"rows": 22, "spellcheck": "false", "dir": "auto"})
+        strip=False, widget=forms.Textarea({"rows": 17, "spellcheck": "false", "dir": "auto"})
     )

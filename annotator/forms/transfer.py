@@ -135,13 +135,14 @@ class SelectionForm(forms.Form):
     def __init__(self, project: Project, data: Any) -> None:
         super().__init__(data)
         people = exporting.workers_on(project).values_list("pk", "username")
+        folders = exporting.folders_of(project)
         choices = {
             "member": [("", "Gold"), *((pk, f"The work of {name}") for pk, name in people)],
-            "folder": [("", "All"), *((name, name) for name in exporting.folders_of(project))],
+            "folder": [("", "All"), *((name, name) for name in folders)],
         }
         for name, listed in choices.items():
             self.fields[name].choices = listed  # type: ignore[attr-defined]
-        if len(choices["folder"]) == 1:
+        if not folders:
             self.fields["folder"].widget = forms.HiddenInput()
 
     def selection(self) -> exporting.Selection:

@@ -119,7 +119,7 @@ ACTIONS = {
         "Restored",
         "not deleted",
     ),
-    "settle": Action(_settle, Role.ADMIN, "The settings now apply to", "gone"),
+    "settle": Action(_settle, Role.ADMIN, "Of the work under way, the change reached", "gone"),
 }
 
 

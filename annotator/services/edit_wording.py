@@ -7,7 +7,7 @@ from itertools import islice
 from django.utils.text import Truncator
 from msgspec.structs import replace
 
-from mlcore.annotations import Attribute, Event, Note, Relation, Span, references_of
+from mlcore.annotations import Attribute, Event, Note, Relation, Span, references_of, role_name
 from mlcore.edits import Approval, Entry, Operation, Rejection
 
 _MOST_LINES = 8
@@ -66,7 +66,9 @@ def _name(entry: Entry, text: str, known: Mapping[str, Entry]) -> str:
         return f"{entry.type} “{Truncator(entry.quote(text)).chars(60)}”"
     if isinstance(entry, Event):
         source = words(entry.trigger)
-        return ", ".join(f"{role} {source} → {words(target)}" for role, target in entry.arguments)
+        return ", ".join(
+            f"{role_name(role)} {source} → {words(target)}" for role, target in entry.arguments
+        )
     if isinstance(entry, Note):
         return f"the note “{Truncator(entry.text).chars(60)}” on {words(entry.target)}"
     if isinstance(entry, Attribute):

@@ -150,7 +150,8 @@ def _no_model(project: Project, has_items: bool) -> tuple[State, str]:
     if training.is_training(project):
         if not jobs.has_worker(Job.Kind.TRAIN):
             return "waiting", _NO_WORKER
-        return "waiting", "The first model is being trained. Its suggestions will appear here."
+        done = project.jobs.filter(kind=Job.Kind.TRAIN).only("progress").latest("pk").progress
+        return "waiting", f"The first model is being trained to make suggestions: {done:.0%} done."
     if has_items:
         return "ready", ""
     reason = training.shortage(project) or "An admin can train a model on the Models page."

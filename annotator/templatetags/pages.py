@@ -1,3 +1,5 @@
+from urllib.parse import urlsplit
+
 from django import template
 
 register = template.Library()
@@ -7,3 +9,8 @@ register = template.Library()
 def is_under(page: str, tab: str) -> bool:
     """A page's name starts with its tab's."""
     return page.partition("_")[0] == tab
+
+
+@register.filter
+def is_loopback(url: str) -> bool:
+    return urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")

@@ -14,7 +14,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.utils.crypto import constant_time_compare
 
-from annotator.forms.accounts import AccountForm
+from annotator.forms.accounts import AccountForm, ChangePasswordForm, ResetPasswordForm
 from annotator.services import accounts, site
 from annotator.views.limiting import link_page, password_attempt
 from annotator.views.pages import posted, reporting
@@ -56,6 +56,7 @@ def join(request: HttpRequest, invitation_id: int, token: str) -> HttpResponse:
 
 class ResetPassword(SuccessMessageMixin, views.PasswordResetConfirmView):  # type: ignore[type-arg]
     template_name = "accounts/reset.html"
+    form_class = ResetPasswordForm
     post_reset_login = True
     success_url = reverse_lazy("projects")
     success_message = "Your password is changed."
@@ -80,6 +81,7 @@ class Login(views.LoginView):
 
 class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):  # type: ignore[type-arg]
     template_name = "accounts/password.html"
+    form_class = ChangePasswordForm
     success_url = reverse_lazy("projects")
     success_message = "Your password is changed."
 

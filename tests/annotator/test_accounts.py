@@ -81,3 +81,11 @@ def test_an_admin_cannot_take_over_an_account_that_opens_more(project, admin, an
     User.objects.filter(pk=reviewer.user.pk).update(is_superuser=True)
     assert reset(admin, project, annotator) is None and reset(admin, project, reviewer) is None
     assert reset(reviewer, project, annotator)
+
+
+@pytest.mark.parametrize(("host", "warned"), [("127.0.0.1:8000", True), ("testserver", False)])
+def test_a_link_that_only_this_computer_can_open_says_so(project, invite, admin, host, warned):
+    invite("annotator")
+    page = admin.get(f"/projects/{project.pk}/members/", headers={"Host": host})
+    assert f"http://{host}/join/" in page.text
+    assert ("works only on the computer" in page.text) == warned

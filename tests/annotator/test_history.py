@@ -7,8 +7,10 @@ from django.utils import timezone
 
 from annotator.models import Document, Mention, Project
 from annotator.services import gold, housekeeping, indexing, projects
+from annotator.services.edit_wording import lines_for
 from mlcore import documents as plain
-from mlcore.annotations import Span
+from mlcore.annotations import Event, Span
+from mlcore.edits import Operation
 from tests.annotator.team import (
     REVIEW,
     add,
@@ -159,3 +161,12 @@ def test_after_thirty_days_the_deleted_goes_for_good_and_nothing_else(project, d
     long_ago(Project.with_removed)
     housekeeping.tidy()
     assert not Project.with_removed.exists()
+
+
+def test_a_repeated_role_is_told_without_its_number():
+    heat, tin = (
+        Span(id=key, type="T", fragments=(place,)) for key, place in (("a", (0, 4)), ("b", (5, 8)))
+    )
+    event = Event(id="e", type="T", trigger="a", arguments=(("Theme2", "b"),))
+    lines, _ = lines_for([Operation("e", None, event)], "Heat tin", {"a": heat, "b": tin})
+    assert lines == ["Added Theme “Heat” → “tin”"]

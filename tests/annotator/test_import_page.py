@@ -138,3 +138,8 @@ def test_a_reviewer_cannot_read_the_problems_of_an_upload(project, reviewer, adm
     preview({"a.pdf": "%PDF"})
     url = f"/projects/{project.pk}/jobs/{Job.objects.get().pk}/list/"
     assert (reviewer.get(url).status_code, admin.get(url).status_code) == (404, 200)
+
+
+def test_a_preview_with_no_document_says_what_to_mend(admin, preview):
+    page = admin.get(preview({"bad.txt": "Tin", "bad.ann": "T1\tM 0 9\tTin"})).text
+    assert "No document could be read" in page and "bad.ann" in page

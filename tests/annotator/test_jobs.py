@@ -145,7 +145,10 @@ def test_the_editor_is_told_why_there_are_no_suggestions(project, annotator, doc
     )
     jobs.announce_worker("one", ["train"])
     first = jobs.enqueue(project, Job.Kind.TRAIN, {}, key=f"train-{project.pk}")
-    assert suggestions().startswith("waiting: The first model is being trained")
+    project.jobs.update(progress=0.4)
+    assert (
+        suggestions() == "waiting: The first model is being trained to make suggestions: 40% done."
+    )
     first.delete()
     training.register(ModelVersion(project=project, folder="models/gone"))
     assert suggestions().startswith("waiting: No suggestions: no worker is running")

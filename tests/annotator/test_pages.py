@@ -134,3 +134,12 @@ def test_an_unused_type_can_be_removed_though_another_kind_has_its_name(project,
     assert schema_of(project).relation_type("Material")
     admin.post(f"{url}?name=Material", {"remove": "", **NO_ROWS})
     assert schema_of(project) == project.schema
+
+
+def test_a_job_s_badge_follows_it_from_the_queue(project, admin):
+    url = f"/projects/{project.pk}/agreement/"
+    job = admin.get(url).context["job"]
+    project.jobs.update(state="running")
+    news = admin.get(url, headers={"HX-Request": "true"}).text
+    assert f'id="state-{job.pk}"' in admin.get(url).text
+    assert re.search(rf'id="state-{job.pk}"[^>]*hx-swap-oob="true">Running', news)

@@ -104,3 +104,22 @@ def test_the_page_follows_a_job_and_can_cancel_it(admin, project, url, held_out)
     assert "About 2 minutes left" in answer and "<button" not in answer
     admin.post(f"/projects/{project.pk}/jobs/{job.pk}/cancel/")
     assert "Cancelled" in admin.get(news).text
+
+
+def test_a_first_version_leads_on_to_annotating_and_shows_how_the_gold_has_grown(
+    project, admin, url
+):
+    add_gold(project, range(20))
+    learnt = made_version(project).manifest.trained_on
+    add_gold(project, range(20, 25))
+    page = admin.get(url).text
+    assert f"On 26 gold documents. Version 1 learnt from {learnt}." in page
+    assert f'href="/projects/{project.pk}/next/"' in page
+
+
+def test_a_rare_decision_is_not_shown_as_none(project, admin, url):
+    add_gold(project, range(20))
+    made_version(project)
+    project.versions.update(accepted=999, corrected=1)
+    page = admin.get(url).text
+    assert "&lt;1% corrected" in page and ">0% rejected" in page

@@ -65,7 +65,8 @@ export function keyCaps(chord, brief = false) {
     .split("+")
     .map((key) => CAPS[key] ?? (key.length > 1 ? key : key.toUpperCase()));
   const text = caps.join("+");
-  return h("kbd", { "aria-hidden": brief && "true" }, brief ? text.replace("Shift+", "⇧") : text);
+  const attributes = { class: /^[.,]$/.test(text) && "sign", "aria-hidden": brief && "true" };
+  return h("kbd", attributes, brief ? text.replace("Shift+", "⇧") : text);
 }
 
 /** @param {Command[]} commands */

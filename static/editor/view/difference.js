@@ -24,8 +24,10 @@ export function differenceBar(editor) {
     shown = signature;
     if (!thing) {
       const people = opinions.people.join(", ");
-      const how = "What all of them marked is in the draft, and the rest is dashed.";
-      return fill(bar, h("span", { class: "muted" }, people && `By ${people}. ${how}`));
+      const lead = people
+        ? `By ${people}. What all of them marked is in the draft, and the rest is dashed.`
+        : "There is no annotator's work to compare. What you change here is gold once you approve it.";
+      return fill(bar, h("span", { class: "muted" }, lead));
     }
     const rivals = rivalsOf(graph, opinions, thing);
     /** @param {Thing} option */

@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from mlcore.annotations import Relation, Span
+from mlcore.documents import Document
+from tests.browser.editor.driver import Editor
 from tests.site import ROOT
 
 SENTENCE = "The zinc melts in the furnace at noon."
@@ -62,3 +64,21 @@ def test_the_side_panel_filters_annotations_and_shows_the_guidelines(annotated):
 def test_the_editors_script_stays_within_its_budget():
     scripts = [ROOT / "static/theme.js", ROOT / "static/editor.min.js"]
     assert sum(len(gzip.compress(path.read_bytes())) for path in scripts) < 70_000
+
+
+@pytest.mark.parametrize("width", [1440, 1280, 1250, 1024])
+def test_a_full_top_bar_fits_a_laptop_and_keeps_the_document_s_name(site, page, width):
+    count, size = 300, len(SENTENCE) + 1
+    spans = tuple(
+        Span(id=f"T{n}", type="Material", fragments=((n * size, n * size + 3),), confidence=0.9)
+        for n in range(count)
+    )
+    document = Document("protocol_109", f"{SENTENCE}\n" * count, spans)
+    page.set_viewport_size({"width": width, "height": 720})
+    editor = Editor(page).open(site.add_project([document], gold=False).urls[0])
+    editor.press(".", "Delete")
+    expect(page.get_by_role("button", name="1 rejected")).to_be_visible()
+    expect(page.get_by_role("button", name="at 80%+")).to_be_visible()
+    done = page.get_by_role("button", name="Done").bounding_box()
+    assert done["x"] + done["width"] <= width - 8
+    assert page.get_by_role("heading").evaluate("(name) => name.scrollWidth <= name.clientWidth")
