@@ -11,7 +11,7 @@ from mlcore.schema import Schema
 
 class TermsForm(forms.Form):
     file = forms.FileField(
-        help_text="Text with one term on each line, or CSV or TSV with each term's type in the "
+        help_text="Text with one term on each line, or CSV or TSV with each term’s type in the "
         "second column. It replaces the list.",
     )
     type = forms.ChoiceField(

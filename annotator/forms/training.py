@@ -19,11 +19,11 @@ class TrainingForm(forms.Form):
         required=False,
         max_length=500,
         widget=forms.TextInput(
-            {"placeholder": settings.ENCODER or "The preset's own", "spellcheck": "false"}
+            {"placeholder": settings.ENCODER or "The preset’s own", "spellcheck": "false"}
         ),
         help_text=(
             "A name on the Hugging Face hub, such as allenai/scibert_scivocab_uncased, or a folder "
-            "on the server. The presets' own read English; for other languages, try "
+            "on the server. The presets’ own read English; for other languages, try "
             "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2."
         ),
     )
@@ -49,7 +49,7 @@ class LoopForm(forms.Form):
         required=False,
         min_value=0,
         max_value=1_000_000,
-        help_text="With the live version's choices. 0 retrains only when you ask.",
+        help_text="With the live version’s choices. 0 retrains only when you ask.",
     )
     blind_held_out = forms.BooleanField(
         label="No suggestions on held-out documents",
@@ -72,7 +72,7 @@ class LoadForm(forms.Form):
     upload = forms.FileField(
         label="Model zip",
         widget=forms.FileInput({"accept": ".zip"}),
-        help_text="From Download on a version's page, in any project. "
+        help_text="From Download on a version’s page, in any project. "
         f"At most {settings.MAX_UPLOAD_BYTES >> 20} MB.",
     )
     add_types = forms.BooleanField(

@@ -62,7 +62,7 @@ def change(request: Request, project_id: int, user_id: int) -> HttpResponse:
             messages.success(
                 request,
                 f"{user} has left the project. Their work stays, and "
-                "any annotators' link is withdrawn.",
+                "any annotators’ link is withdrawn.",
             )
         elif choice in Role.values:
             projects.set_role(member.project, user, Role(choice))

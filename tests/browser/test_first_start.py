@@ -14,7 +14,9 @@ def test_the_demo_suggests_after_three_clicks_without_waiting_for_a_model(new_si
     # Opening the printed link is the first click.
     page.goto(wait_for(lambda: re.search(r"http\S+/setup/\S+", new_site.log.read_text()))[0])
     expect(page.get_by_label("Username")).to_be_focused()
-    page.keyboard.type(f"{ADMIN}\t{PASSWORD}\t{PASSWORD}")
+    for answer in (ADMIN, PASSWORD, PASSWORD):
+        page.keyboard.type(answer)
+        page.keyboard.press("Tab")
     page.get_by_role("button", name="Create account").click()
     page.get_by_role("button", name="Open the demo").click()
     expect(Editor(page).drawn().suggested_labels.first).to_be_visible()

@@ -23,7 +23,7 @@ def test_without_the_encoder_the_page_says_so_and_classic_trains(new_site, visit
     expect(page.get_by_text("could not be downloaded")).to_be_visible(timeout=90_000)
     page.get_by_role("button", name="Train with classic instead").click()
     expect(page.get_by_role("radio", name="classic")).to_be_checked()
-    page.get_by_text("Advanced: the papers' systems").click()
+    page.get_by_text("Advanced: the papers’ systems").click()
     page.get_by_label("Retrain after").fill("25")
     expect(page.get_by_role("img", name="the latest loss")).to_be_visible(timeout=120_000)
     live = page.get_by_role("region", name="The live version")

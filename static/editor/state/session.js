@@ -203,9 +203,9 @@ export class Session {
   #offer(suggestions) {
     const old = this.data.suggestions;
     const { state, message, model } = suggestions;
-    // One version's suggestions serve until the next one's are made.
-    const now =
-      state === "waiting" && !model && old.model ? { ...old, state, message } : suggestions;
+    // One version's suggestions, or the earlier labels, serve until the next version's are made.
+    const between = state === "waiting" && !model && (old.model || !suggestions.items.length);
+    const now = between ? { ...old, state, message } : suggestions;
     this.data.suggestions = now;
     /** @param {"items" | "links" | "model" | "said"} part */
     const differs = (part) =>

@@ -26,7 +26,7 @@ export function differenceBar(editor) {
       const people = opinions.people.join(", ");
       const lead = people
         ? `By ${people}. What all of them marked is in the draft, and the rest is dashed.`
-        : "There is no annotator's work to compare. What you change here is gold once you approve it.";
+        : "There is no annotator’s work to compare. What you change here is gold once you approve it.";
       return fill(bar, h("span", { class: "muted" }, lead));
     }
     const rivals = rivalsOf(graph, opinions, thing);
