@@ -9,6 +9,8 @@ from django.core.management import call_command
 from filelock import FileLock
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
+# A version's page multiplies small matrices. Beside a training, threads only wait for each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 django.setup()
 
 with FileLock(settings.DATA_DIR / "static.lock"):
