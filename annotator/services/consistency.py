@@ -78,7 +78,7 @@ def places_of(project: Project, phrase: str, after: int = 0) -> tuple[list[Place
     while words and (ids := word_index.documents_with(project, words, after, 200)):
         sets = AnnotationSet.objects.filter(document__in=ids, document__removed_at=None)
         own = sorted(sets.filter(annotator=None).values_list("document", flat=True))
-        for pk, document in zip(own, exporting.documents_with(project, own), strict=True):
+        for pk, document in exporting.with_ids(project, own):
             if len(found) >= MOST_PLACES:
                 return found, found[-1].document_id
             found += places_in(pk, document, phrase)

@@ -29,9 +29,9 @@ def find(project: Project, progress: jobs.Progress) -> list[Doubt]:
     revisions = dict(sorted(gold.gold_sets(project).values_list("document_id", "revision")))
     # It trains several models, so never with the slow preset or the papers' systems.
     preset = "classic" if training.usual_choices(project)[0] == "classic" else DEFAULT_PRESET
-    documents = exporting.documents_with(project, list(revisions))
+    documents = dict(exporting.with_ids(project, list(revisions)))
     arguments = training.materials(
-        project, training.options_for(project, preset, Advanced()), documents
+        project, training.options_for(project, preset, Advanced()), documents.values()
     )
     found: list[list[Match]] = run_in_child(
         "The check", "mlcore.evaluation.auditing:likely_mistakes", arguments, progress
@@ -40,13 +40,13 @@ def find(project: Project, progress: jobs.Progress) -> list[Doubt]:
         Doubt(
             project=project,
             document_id=pk,
-            revision=revision,
+            revision=revisions[pk],
             kind=match.kind,
             confidence=match.confidence or 0,
             # With no confidence, so that the same doubt reads the same in every run.
             match_json=msgspec.json.encode(Match(match.gold, match.predicted)).decode(),
         )
-        for (pk, revision), own in zip(revisions.items(), found, strict=True)
+        for pk, own in zip(documents, found, strict=True)
         for match in own
     )
     return sorted(doubts, key=lambda doubt: -doubt.confidence)
@@ -70,11 +70,10 @@ def standing(project: Project) -> QuerySet[Doubt]:
         stale[doubt.document_id].append(doubt)
     settled: list[Doubt] = []
     kept: list[Doubt] = []
-    documents = exporting.documents_with(project, list(stale))
-    for own, document in zip(stale.values(), documents, strict=True):
+    for pk, document in exporting.with_ids(project, list(stale)):
         marks = diff(document.text, document.items or (), (), project.schema)
         said = {one.position: one.left for one in marks}
-        for doubt in own:
+        for doubt in stale[pk]:
             wanted, given = doubt.match.gold, doubt.match.predicted
             if wanted:
                 stands = wanted.value in said.get(wanted.position, ())

@@ -51,10 +51,9 @@ class ErrorList:
             elif count and passed < part.stop:
                 ids.append(pk)
             passed += count
-        predictions = zip(ids, self.now.predictions(self.version, ids), strict=True)
         found = [
             Error(pk, document, match)
-            for pk, (document, items) in predictions
+            for pk, (document, items) in self.now.predictions(self.version, ids)
             for match in matches(document, items, self.now.project.schema)
             if self._lists(match.outcome)
         ]

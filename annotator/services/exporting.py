@@ -105,7 +105,16 @@ def parts(
 def documents_with(
     project: Project, ids: Sequence[int], member: int | None = None
 ) -> Iterator[plain.Document]:
-    """In batches, so that no cursor stays open while the caller writes files or progress."""
+    return (document for _, document in with_ids(project, ids, member))
+
+
+def with_ids(
+    project: Project, ids: Sequence[int], member: int | None = None
+) -> Iterator[tuple[int, plain.Document]]:
+    """In batches, so that no cursor stays open while the caller writes files or progress.
+
+    A document that was deleted meanwhile is left out.
+    """
     every_type = project.schema.type_names()
     for batch in _batches(ids):
         rows = list(batch.values_list("pk", "name", "text", "tokenised", "meta_json"))
@@ -119,7 +128,7 @@ def documents_with(
                 items = items_of(decode_entries(entries).values())
                 complete = revision == finished if member else every_type.issubset(types)
                 known = None if complete else frozenset(types)
-            yield plain.Document(name, text, items, known, False, tokenised, decode_meta(meta))
+            yield pk, plain.Document(name, text, items, known, False, tokenised, decode_meta(meta))
 
 
 def _batches(ids: Sequence[int]) -> Iterator[QuerySet[Document]]:

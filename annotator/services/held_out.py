@@ -52,23 +52,26 @@ class HeldOut:
         revisions = {pk: revision for pk, (text, revision) in self._gold.items() if text in said}
         stale = [pk for pk in revisions if pk not in known or known[pk].revision != revisions[pk]]
         schema = self.project.schema
-        for pk, prediction in zip(stale, self._predictions(version, said, stale), strict=True):
+        for pk, prediction in self._predictions(version, said, stale):
             outcomes = Counter(match.outcome for match in matches(*prediction, schema))
             known[pk] = Result(revisions[pk], _scores_of(outcomes), dict(outcomes))
         if stale:
             _results_cache().put(*key, msgspec.msgpack.encode(known))
-        return {pk: known[pk] for pk in revisions}
+        return {pk: known[pk] for pk in revisions if pk in known}
 
-    def predictions(self, version: ModelVersion, ids: Sequence[int]) -> Iterator[Prediction]:
+    def predictions(
+        self, version: ModelVersion, ids: Sequence[int]
+    ) -> Iterator[tuple[int, Prediction]]:
         """For some of the documents that `results` gave, in the same order."""
         return self._predictions(version, _said_by(version), ids)
 
     def _predictions(
         self, version: ModelVersion, said: dict[str, msgspec.Raw], ids: Sequence[int]
-    ) -> Iterator[Prediction]:
-        for pk, document in zip(ids, exporting.documents_with(self.project, ids), strict=True):
+    ) -> Iterator[tuple[int, Prediction]]:
+        for pk, document in exporting.with_ids(self.project, ids):
             items = msgspec.json.decode(said[self._gold[pk][0]], type=list[Item])
-            yield document, tuple(within_schema(version.renames.items(items), self.project.schema))
+            kept = within_schema(version.renames.items(items), self.project.schema)
+            yield pk, (document, tuple(kept))
 
     @cached_property
     def _gold(self) -> dict[int, tuple[str, int]]:

@@ -64,7 +64,8 @@ def sets_on(document: Document) -> QuerySet[AnnotationSet]:
     edits = Edit.objects.filter(annotation_set=OuterRef("pk")).order_by("revision")
     first = Subquery(edits.values(before=F("revision") - 1)[:1])
     sets = AnnotationSet.with_drafts.filter(document=document).select_related("annotator")
-    return sets.annotate(first_revision=Coalesce(first, "revision", output_field=IntegerField()))
+    known = Coalesce(first, "revision", output_field=IntegerField())
+    return sets.annotate(first_revision=known)  # type: ignore[no-redef]
 
 
 def changes(member: Member, document: Document, before: datetime | None = None) -> list[Change]:

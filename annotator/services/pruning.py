@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from annotator.models import Job, ModelVersion, Project, SuggestionSet
-from annotator.services import stored_models, turns
+from annotator.services import dossiers, stored_models
 
 NEWEST_KEPT = 10
 
@@ -17,8 +17,10 @@ def prune(project: Project) -> None:
         names = stored_models.files_of(version.folder)
         # In parts, so that no save waits. Were it made live meanwhile, it would suggest anew.
         suggested = SuggestionSet.objects.filter(version=version)
-        for part in turns.in_parts(list(suggested.values_list("pk", flat=True)), 500):
-            suggested.filter(pk__in=part).delete()
+        for part in dossiers.in_parts(list(suggested.values_list("document", flat=True))):
+            # Under their locks, or a rename that has read one would write it back.
+            with transaction.atomic(), dossiers.all_locked(project, part):
+                suggested.filter(document__in=part).delete()
         with transaction.atomic():
             if version.pk in _in_use(project.locked()):
                 continue

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from annotator.models import Job
-from annotator.services import doubts
+from annotator.services import consistency, doubts, exporting, indexing
 from mlcore.annotations import Span
 from tests.annotator.made_versions import ETCHING, ZINC, add_doubt, add_gold, made_version
 from workers import runner
@@ -58,3 +58,18 @@ def test_a_doubt_outlasts_other_edits_and_a_dismissal_outlasts_other_checks(proj
 def test_too_little_gold_is_not_checked(admin, url):
     assert "finish 9 more" in admin.post(url, follow=True).text
     assert not Job.objects.exists()
+
+
+def test_a_document_that_is_deleted_while_the_gold_is_read_is_left_out(project, admin, monkeypatch):
+    add_gold(project, range(3))
+    indexing.take_all(project, lambda *_: None)
+    read = exporting.with_ids
+
+    def after_a_deletion(*arguments):
+        admin.act(project, "delete", project.documents.get(name="d1"))
+        return read(*arguments)
+
+    monkeypatch.setattr(exporting, "with_ids", after_a_deletion)
+    places, _ = consistency.places_of(project, "Zinc oxide")
+    named = [(project.documents.get(pk=one.document_id).name, one.document.name) for one in places]
+    assert named == [("d0", "d0"), ("d2", "d2")]

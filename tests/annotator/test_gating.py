@@ -49,7 +49,7 @@ def test_the_scores_from_the_errors_are_those_of_scoring(enough):
     version = made_version(enough, slips)
     now = held_out.HeldOut(enough)
     results = now.results(version)
-    scored = [score([one], enough.schema) for one in now.predictions(version, list(results))]
+    scored = [score([one], enough.schema) for _, one in now.predictions(version, list(results))]
     assert [result.scores for result in results.values()] == scored and len(scored) > 2
 
 
