@@ -204,7 +204,8 @@ export class Session {
     const old = this.data.suggestions;
     const { state, message, model } = suggestions;
     // One version's suggestions, or the earlier labels, serve until the next version's are made.
-    const between = state === "waiting" && !model && (old.model || !suggestions.items.length);
+    const labelsWent = old.state === "waiting" && !suggestions.items.length;
+    const between = state === "waiting" && !model && (old.model || labelsWent);
     const now = between ? { ...old, state, message } : suggestions;
     this.data.suggestions = now;
     /** @param {"items" | "links" | "model" | "said"} part */
