@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from django.db.models import F
 
 from annotator.models import Project
+from mlcore.annotations import Event
 from mlcore.edits import Entry, Operation, Rejection
 
 _FIELDS = {"accepted": "accepted", "bulk-accepted": "bulk_accepted", "corrected": "corrected"}
@@ -22,9 +23,11 @@ def count(project: Project, operations: Sequence[Operation]) -> None:
 
 
 def _decisions(entries: Iterable[Entry]) -> Counter[tuple[int, str]]:
+    """An event is decided with its trigger, which counts for both."""
     return Counter(
         (entry.model, field)
         for entry in entries
         if entry.model is not None
+        and not isinstance(entry, Event)
         and (field := "rejected" if isinstance(entry, Rejection) else _FIELDS.get(entry.origin))
     )

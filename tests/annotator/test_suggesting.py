@@ -12,7 +12,7 @@ from mlcore.training.holdout import is_held_out
 from tests.annotator.team import work
 from tests.mlcore.marked_text import SCHEMA, toy_corpus, toy_document
 from tests.toy_model import add_version
-from workers.loaded_models import model_in
+from workers.loaded_models import model_in, warm_up
 
 TEXT = toy_document("sodium", "Na", "sand").text
 
@@ -152,3 +152,16 @@ def test_a_link_that_no_longer_fits_a_corrected_span_is_withdrawn(annotator, fir
     annotator.edit(first, 0, (None, glass | {"origin": "corrected", "type": "Task"}))
     replaced = offered(annotator, first)["links"]["replaced"]
     assert replaced == [f"role:{warm['id']}:Theme:{glass['id']}"]
+
+
+def test_a_worker_loads_the_live_model_ahead_and_outlasts_a_lost_one(project, annotator, first):
+    model_in.cache_clear()
+    warm_up()
+    assert model_in.cache_info().misses == 1
+    assert offered(annotator, first)["state"] == "ready"
+    assert model_in.cache_info().misses == 1
+
+    model_in.cache_clear()
+    project.versions.update(folder="models/lost")
+    warm_up()
+    assert model_in.cache_info().currsize == 0

@@ -74,6 +74,8 @@ def test_decisions_count_once_for_the_version_that_suggested(
     rejection = {"kind": "rejection", "id": "d", "type": "Task", "model": 1}
     made = [span("a", "accepted"), span("b", "bulk-accepted"), span("c", "corrected", 2), rejection]
     made += [span("e", "accepted", None), span("f", "accepted", 10**18)]
+    event = {"kind": "event", "id": "g", "type": "Material", "trigger": "a"}
+    made.append(event | {"origin": "accepted", "model": 1})
     for _ in range(2):
         annotator.edit(documents.zinc, 0, *((None, one) for one in made), batch="twice")
     assert counts() == [(1, 1, 0, 1), (0, 0, 1, 0)]

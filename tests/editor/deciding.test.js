@@ -125,6 +125,13 @@ test("deleting an accepted role rejects it", () => {
   assert.equal(said("role:heat:Theme:zinc"), "rejection Theme");
 });
 
+test("rejecting an event is one decision about the model", () => {
+  const { graph, edit } = open();
+  edit(remove, graph.label("heating"));
+  const counted = [...graph.own.entries.values()].filter(({ model }) => model === 3);
+  assert.deepEqual([graph.own.entries.size, counted.map(({ id }) => id)], [2, ["heat"]]);
+});
+
 test("the next-best boundaries come in order, with their types, and then the first again", () => {
   const spans = [
     hint("the alloy", "Material", 0.1),

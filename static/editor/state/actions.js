@@ -262,9 +262,10 @@ export function discard(own, id) {
   }
 }
 
-/** @param {Item} item @returns {Entry} */
-export function rejectionOf({ id, type, model, confidence }) {
-  return { kind: "rejection", id, type, model, confidence };
+/** An event's names no model, so that it counts once, with its trigger's.
+ * @param {Item} item @returns {Entry} */
+export function rejectionOf({ kind, id, type, model, confidence }) {
+  return { kind: "rejection", id, type, model: kind === "event" ? undefined : model, confidence };
 }
 
 /** @param {Item} item @param {Origin} origin @returns {Entry} */
