@@ -51,13 +51,6 @@ if BEHIND_PROXY:
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        **dict.fromkeys(("default-src", "base-uri", "frame-ancestors"), ("'none'",)),
-        **dict.fromkeys(("script-src", "style-src", "connect-src", "form-action"), ("'self'",)),
-        "img-src": ("'self'", "data:"),
-    }
-}
 
 INSTALLED_APPS = [
     "annotator",
@@ -71,7 +64,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "csp.middleware.CSPMiddleware",
+    "webapp.content_policy.add_header",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "webapp.uploads.refuse_oversized",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -4,8 +4,10 @@ import gc
 import json
 import os
 import sys
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from functools import partial
+from typing import Any, cast
 
 from mlcore.background import when_parent_ends
 from mlcore.errors import UserError
@@ -32,7 +34,16 @@ def start() -> Callable[..., Any]:
     print(json.dumps(site), flush=True)
     # Nobody reads any further.
     sys.stdout = sys.stderr
-    return application
+    return partial(_in_one_piece, application)
+
+
+def _in_one_piece(application: Callable[..., Any], *request: object) -> Iterable[bytes]:
+    """granian sends a list at once, and streams anything else, which slows a save by a tenth."""
+    response = application(*request)
+    if not isinstance(getattr(response, "content", None), bytes):
+        return cast(Iterable[bytes], response)
+    with closing(response):
+        return [response.content]
 
 
 def _made_ready() -> dict[str, object]:

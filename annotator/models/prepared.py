@@ -98,20 +98,24 @@ class _Slot(models.Expression):
 
 
 class _Statement:
-    """Django's own code runs it and makes the rows, from a compiler that has its answers ready."""
+    """Django's own code makes the rows, from a compiler that has its answers ready."""
 
     def __init__(self, queryset: Any) -> None:
         compiler = queryset.query.get_compiler(queryset.db)
-        sql, self.parameters = compiler.as_sql()
-        columns = [column for column, *_ in compiler.select[: compiler.col_count]]
+        self.sql, self.parameters = compiler.as_sql()
+        columns = [column for column, *_ in compiler.select]
+        assert not compiler.has_extra_select, "Its rows would have a column too many."
         converters = compiler.get_converters(columns)
-        self.queryset, self.filled = queryset, self.parameters
-        compiler.as_sql = lambda: (sql, self.filled)
+        self.queryset, self.connection = queryset, compiler.connection
+        compiler.execute_sql = lambda *arguments, **options: [self.rows]
         compiler.get_converters = lambda columns: converters
         queryset.query.get_compiler = lambda *arguments, **options: compiler
 
     def run(self, values: Sequence[object]) -> list[Any]:
-        self.filled = [values[p.position] if type(p) is _Slot else p for p in self.parameters]
+        filled = [values[p.position] if type(p) is _Slot else p for p in self.parameters]
+        with self.connection.cursor() as cursor:
+            cursor.execute(self.sql, filled)
+            self.rows = cursor.fetchall()
         return list(self.queryset._iterable_class(self.queryset))
 
 

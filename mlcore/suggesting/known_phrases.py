@@ -13,7 +13,7 @@ from mlcore.documents import Document
 
 # Thai, Japanese and Chinese put no space between words, so each character counts as one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-TOKEN = re.compile(rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f])+|\S")
+TOKEN = re.compile(rf"(?:[^\W{_UNSPACED}]+|[\u0300-\u036f]+)++|\S")
 _CASED_BELOW = 5
 LONGEST_PHRASE = 300
 _LEAST_SHARE = 0.4
@@ -125,16 +125,18 @@ def _marks(document: Document) -> set[tuple[int, int, str]]:
 def occurrences(text: str, lines: Sequence[str]) -> Iterator[tuple[int, int, str]]:
     """Where the phrase of each line stands as whole words. Sorted lines serve as a trie."""
     tokens = list(TOKEN.finditer(text)) if lines else []
+    folded, count = [token[0].lower() for token in tokens], len(lines)
     for first, opening in enumerate(tokens):
-        words, at = "", 0
-        for last in range(first, len(tokens)):
-            words += tokens[last][0].lower()
+        words, last, at = folded[first], first, 0
+        while True:
             at = bisect_left(lines, exact := words + "\t", at)
-            while at < len(lines) and lines[at].startswith(exact):
+            while at < count and lines[at].startswith(exact):
                 start, end = opening.start(), tokens[last].end()
                 if lines[at].split("\t")[1] in ("", text[start:end]):
                     yield start, end, lines[at]
                 at += 1
-            at = bisect_left(lines, words := words + " ", at)
-            if at == len(lines) or not lines[at].startswith(words):
+            # A space sorts right after a tab, so any longer phrase comes next.
+            last += 1
+            if at == count or last == len(tokens) or not lines[at].startswith(words + " "):
                 break
+            words = f"{words} {folded[last]}"

@@ -3,13 +3,15 @@
 SQLite has none. Whoever has waited longest looks least often, and can be passed for seconds.
 """
 
+import fcntl
 import threading
+import time
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
-from filelock import FileLock, Timeout
 
 _LOOK_SECONDS, _PATIENCE_SECONDS = 0.002, 30
 
@@ -26,17 +28,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self._is_writing = True
         try:
             # It is held while the transaction waits to begin, so that nobody can pass.
-            with self._next_in_line.acquire(_PATIENCE_SECONDS, _LOOK_SECONDS):
+            with _next_in_line(f"{self.settings_dict['NAME']}.lock"):
                 super()._start_transaction_under_autocommit()  # type: ignore[misc]
-        except BaseException as error:
+        except BaseException:
             self._give_way()
-            if isinstance(error, Timeout):
-                raise OperationalError("database is locked") from error
             raise
-
-    @cached_property
-    def _next_in_line(self) -> FileLock:
-        return FileLock(f"{self.settings_dict['NAME']}.lock")
 
     def _commit(self) -> None:
         super()._commit()  # type: ignore[misc]
@@ -58,3 +54,19 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if self._is_writing:
             self._is_writing = False
             _writing[self.alias].release()
+
+
+@contextmanager
+def _next_in_line(path: str) -> Iterator[None]:
+    """Not filelock, whose bookkeeping was a tenth of a save."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    with open(path, "ab", buffering=0) as file:  # noqa: PTH123
+        while True:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError as error:
+                if time.monotonic() > deadline:
+                    raise OperationalError("database is locked") from error
+                time.sleep(_LOOK_SECONDS)
+        yield
