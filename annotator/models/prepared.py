@@ -76,13 +76,13 @@ def insert_values(
         cursor.executemany(sql + " ON CONFLICT DO NOTHING" * ignore_conflicts, rows)
 
 
-def store(row: models.Model) -> None:
-    """Like `save`, for a row that is locked and whose foreign keys never change."""
+def store(row: models.Model, *changed: str) -> None:
+    """Like `save` with `update_fields`, for a row that is locked. A new one is saved whole."""
     if row.pk is None:
         row.save()
         return
     connection = connections[DEFAULT_DB_ALIAS]
-    fields, sql = _update(type(row), frozenset(row.get_deferred_fields()))
+    fields, sql = _update(type(row), changed)
     values = [field.get_db_prep_save(field.pre_save(row, False), connection) for field in fields]
     with connection.cursor() as cursor:
         cursor.execute(sql, [*values, row.pk])
@@ -123,8 +123,9 @@ _Fields = list["models.Field[Any, Any]"]
 
 
 @cache
-def _update(model: type[models.Model], deferred: frozenset[str]) -> tuple[_Fields, str]:
-    fields = [f for f in _columns(model) if not (f.is_relation or f.attname in deferred)]
+def _update(model: type[models.Model], changed: tuple[str, ...]) -> tuple[_Fields, str]:
+    by_name = {field.name: field for field in _columns(model)}
+    fields = [by_name[name] for name in changed]
     changes = ", ".join(f"{_quoted(field.column)} = %s" for field in fields)
     return fields, f"UPDATE {_quoted(model._meta.db_table)} SET {changes} WHERE id = %s"
 

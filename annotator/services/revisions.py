@@ -43,7 +43,7 @@ def commit_batch(
 ) -> None:
     """An editor's save. The server's own changes go through a dossier."""
     changed.advance(entries)
-    store(changed)
+    store(changed, "entries_json", "revision", "indexed", "updated_at")
     edit = {
         "annotation_set_id": changed.pk,
         "revision": changed.revision,

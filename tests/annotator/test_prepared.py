@@ -47,11 +47,11 @@ def test_threads_never_get_each_other_s_rows(ids):
         assert list(pool.map(ask, "abc")) == [{(name * 2, "Prepared")} for name in "abc"]
 
 
-def test_a_row_gets_its_defaults_and_is_stored_without_what_was_deferred(ids):
-    document = Document.objects.defer("text").get(pk=ids["a"])
+def test_a_row_gets_its_defaults_and_only_the_named_fields_are_stored(ids):
+    document = Document.objects.get(pk=ids["a"])
     assert (document.status, document.indexed, document.removed_at) == ("new", False, None)
-    document.status = "gold"
-    store(document)
+    document.status, document.text = "gold", "Not this."
+    store(document, "status")
     assert list(Document.objects.order_by("pk").values_list("status", "text")[:2]) == [
         ("gold", "aa"),
         ("new", "bb"),

@@ -14,13 +14,31 @@ from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
 _LOOK_SECONDS, _PATIENCE_SECONDS = 0.002, 30
+_MOST_KEPT, _LONGEST_KEPT = 200, 5000
+_converted: dict[str, str] = {}
 
 # Threads can wait for each other without looking again and again, as processes must.
 _writing: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
+class _Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: list[str] | None = None) -> str:
+        """Django rewrites the placeholders at each run, and a request's queries come again."""
+        convert = super().convert_query  # type: ignore[misc]
+        if param_names or len(query) > _LONGEST_KEPT:
+            return str(convert(query, param_names=param_names))
+        if (converted := _converted.get(query)) is None:
+            if len(_converted) >= _MOST_KEPT:
+                _converted.clear()
+            converted = _converted[query] = convert(query)
+        return converted
+
+
 class DatabaseWrapper(base.DatabaseWrapper):
     _is_writing = False
+
+    def create_cursor(self, name: str | None = None) -> _Cursor:
+        return self.connection.cursor(factory=_Cursor)
 
     def _start_transaction_under_autocommit(self) -> None:
         if not _writing[self.alias].acquire(timeout=_PATIENCE_SECONDS):
