@@ -24,9 +24,9 @@ _writing: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 class _Cursor(base.SQLiteCursorWrapper):
     def convert_query(self, query: str, *, param_names: list[str] | None = None) -> str:
         """Django rewrites the placeholders at each run, and a request's queries come again."""
-        convert = super().convert_query  # type: ignore[misc]
+        convert = super().convert_query
         if param_names or len(query) > _LONGEST_KEPT:
-            return str(convert(query, param_names=param_names))
+            return convert(query, param_names=param_names)
         if (converted := _converted.get(query)) is None:
             if len(_converted) >= _MOST_KEPT:
                 _converted.clear()
@@ -38,7 +38,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
     _is_writing = False
 
     def create_cursor(self, name: str | None = None) -> _Cursor:
-        return self.connection.cursor(factory=_Cursor)
+        cursor: _Cursor = self.connection.cursor(factory=_Cursor)
+        return cursor
 
     def _start_transaction_under_autocommit(self) -> None:
         if not _writing[self.alias].acquire(timeout=_PATIENCE_SECONDS):
