@@ -20,6 +20,7 @@ COMMANDS = [
     "train Small",
     _BACKUP,
     _RESTORE,
+    "createsuperuser --noinput --username second --email second@example.org",
     "reindex",
     "import Empty corpus.zip --gold",
 ]

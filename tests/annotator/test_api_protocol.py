@@ -141,7 +141,7 @@ def test_a_fault_of_the_server_has_that_shape_and_keeps_its_details(
     def fail(project):
         raise fault("inner workings")
 
-    monkeypatch.setattr(projects, "status_counts", fail)
+    monkeypatch.setattr(projects, "with_status_counts", fail)
     admin.raise_request_exception = False
     answer = admin.get("/api/v1/projects/")
     assert (answer.status_code, list(answer.json())) == (status, ["error"])
