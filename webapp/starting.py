@@ -40,7 +40,7 @@ def start() -> Callable[..., Any]:
 def _in_one_piece(application: Callable[..., Any], *request: object) -> Iterable[bytes]:
     """granian sends a list at once, and streams anything else, which slows a save by a tenth."""
     response = application(*request)
-    if not isinstance(getattr(response, "content", None), bytes):
+    if getattr(response, "streaming", True):
         return cast(Iterable[bytes], response)
     with closing(response):
         return [response.content]

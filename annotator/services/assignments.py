@@ -100,6 +100,7 @@ def note_edit(turn: Assignment) -> None:
     _clock(turn)
     hold = timedelta(days=turn.document.project.hold_days)
     turn.state, turn.expires_at = State.OPEN, None if turn.by_hand else timezone.now() + hold
+    # Naming the state would rewrite its index at each save.
     store(turn, "expires_at", "active_at", "seconds", *(() if was_open else ["state"]))
     if not was_open:
         settle(turn.document)

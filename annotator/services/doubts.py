@@ -9,8 +9,7 @@ from annotator.models import AnnotationSet, Doubt, Job, Project
 from annotator.services import exporting, gold, jobs, training
 from annotator.services.access import Member
 from mlcore.background import run_in_child
-from mlcore.diff import diff
-from mlcore.evaluation.outcomes import Match
+from mlcore.evaluation.outcomes import Match, claims_of
 from mlcore.recipes.presets import DEFAULT_PRESET
 from mlcore.recipes.systems import Advanced
 
@@ -71,15 +70,14 @@ def standing(project: Project) -> QuerySet[Doubt]:
     settled: list[Doubt] = []
     kept: list[Doubt] = []
     for pk, document in exporting.with_ids(project, list(stale)):
-        marks = diff(document.text, document.items or (), (), project.schema)
-        said = {one.position: one.left for one in marks}
+        said = set(claims_of(document.text, document.items or (), project.schema))
+        positions = {claim.position for claim in said}
         for doubt in stale[pk]:
             wanted, given = doubt.match.gold, doubt.match.predicted
             if wanted:
-                stands = wanted.value in said.get(wanted.position, ())
-                stands &= not (given and given.value in said.get(given.position, ()))
+                stands = wanted in said and given not in said
             else:
-                stands = doubt.match.place.position not in said
+                stands = doubt.match.place.position not in positions
             doubt.revision = doubt.now
             (kept if stands else settled).append(doubt)
     if stale:

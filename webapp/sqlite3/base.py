@@ -9,13 +9,13 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
 _LOOK_SECONDS, _PATIENCE_SECONDS = 0.002, 30
 _MOST_KEPT, _LONGEST_KEPT = 200, 5000
-_converted: dict[str, str] = {}
 
 # Threads can wait for each other without looking again and again, as processes must.
 _writing: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -24,14 +24,15 @@ _writing: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 class _Cursor(base.SQLiteCursorWrapper):
     def convert_query(self, query: str, *, param_names: list[str] | None = None) -> str:
         """Django rewrites the placeholders at each run, and a request's queries come again."""
-        convert = super().convert_query
         if param_names or len(query) > _LONGEST_KEPT:
-            return convert(query, param_names=param_names)
-        if (converted := _converted.get(query)) is None:
-            if len(_converted) >= _MOST_KEPT:
-                _converted.clear()
-            converted = _converted[query] = convert(query)
-        return converted
+            return super().convert_query(query, param_names=param_names)
+        return _converted(query)
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _converted(query: str) -> str:
+    # The method makes no use of its cursor.
+    return base.SQLiteCursorWrapper.convert_query(None, query)  # type: ignore[arg-type]
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
